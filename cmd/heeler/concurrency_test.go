@@ -10,14 +10,14 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
-	"heeler/internal/clienttest"
+	"heeler/internal/testutil"
 )
 
 func TestSixtyFourHooksAtOnceLoseNoLine(t *testing.T) {
-	r := clienttest.NewRepo(t).Govern("", "codex")
+	r := testutil.NewRepo(t).Govern("", "codex")
 	var hooks sync.WaitGroup
 	for i := range 64 {
-		cmd := r.Command(clienttest.Heeler(t), "hook", "codex")
+		cmd := r.Command(testutil.Heeler(t), "hook", "codex")
 		cmd.Stdin = bytes.NewReader(client.Object("session_id", fmt.Sprint("c", i), "tool_use_id", fmt.Sprint(i), "tool_name", "Bash", "tool_input", client.Object("command", "ls")))
 		hooks.Go(func() { _ = cmd.Run() }) // a failure shows as a lost line
 	}
@@ -32,11 +32,11 @@ func TestSixtyFourHooksAtOnceLoseNoLine(t *testing.T) {
 
 func TestSyncsAtOnceEndAsOneWould(t *testing.T) {
 	files := []string{"AGENTS.md", "Ours\n", ".heeler/policy.toml", "version = 1\nclients = [\"" + strings.Join(registry.Names(), `", "`) + "\"]\nsandbox.level = \"off\"\n"}
-	control, r := clienttest.NewRepo(t, files...), clienttest.NewRepo(t, files...)
+	control, r := testutil.NewRepo(t, files...), testutil.NewRepo(t, files...)
 	control.Must("sync")
 	var syncs sync.WaitGroup
 	for range 6 {
-		cmd := r.Command(clienttest.Heeler(t), "sync")
+		cmd := r.Command(testutil.Heeler(t), "sync")
 		syncs.Go(func() {
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, out)

@@ -14,13 +14,13 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"heeler/internal/client/registry"
-	"heeler/internal/clienttest"
 	"heeler/internal/policy"
+	"heeler/internal/testutil"
 )
 
 func validate(t *testing.T, schemaFile string, document []byte) error {
 	t.Helper()
-	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(clienttest.Root(), schemaFile))
+	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(testutil.Root(), schemaFile))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,10 +33,10 @@ func validate(t *testing.T, schemaFile string, document []byte) error {
 
 func TestSARIFIsValid(t *testing.T) {
 	const schema = ".cache/sarif/schema.json"
-	if _, err := os.Stat(filepath.Join(clienttest.Root(), schema)); err != nil {
-		clienttest.Missing(t, "the SARIF schema is not installed; run scripts/test")
+	if _, err := os.Stat(filepath.Join(testutil.Root(), schema)); err != nil {
+		testutil.Missing(t, "the SARIF schema is not installed; run scripts/test")
 	}
-	r := clienttest.NewRepo(t).Govern("", "codex")
+	r := testutil.NewRepo(t).Govern("", "codex")
 	if err := validate(t, schema, []byte(r.Must("check", "--format", "sarif"))); err != nil {
 		t.Error(err)
 	}

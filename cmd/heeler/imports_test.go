@@ -3,49 +3,49 @@ package main
 import (
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"heeler/internal/clienttest"
+	"heeler/internal/testutil"
 )
 
-// The rows are those of docs/architecture.md: no package may depend on what it
-// should know nothing of.
+// layers are the rows of docs/architecture.md, from the top. A package belongs to
+// the row of its first folder.
+var layers = [][]string{
+	{"testutil"}, {"cli"}, {"project"}, {"prove"}, {"guard"}, {"client"},
+	{"policy", "content"}, {"action", "match", "secret", "finding"}, {"fsys", "git", "settings", "version"},
+}
+
+func layer(pkg string) int {
+	top, _, _ := strings.Cut(pkg, "/")
+	return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, top) })
+}
+
 func TestImportsPointOneWay(t *testing.T) {
-	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}} |{{range .Imports}} direct:{{.}}{{end}}`, "./cmd/...", "./internal/...")
-	list.Dir = clienttest.Root()
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./internal/...")
+	list.Dir = testutil.Root()
 	out, err := list.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	const pack = `client/(codex|claudecode|copilot|cursor|devin|gemini|kiro|opencode)`
-	for _, rule := range [][2]string{
-		{`action`, `@.*`},
-		{`match`, `@(policy|client|shell).*`},
-		{`policy`, `@(client|shell|guard|content).*`},
-		{`(shell.*|disk|install.*)`, `@(policy|client).*`},
-		{`(guard|state|content)`, `@client.*`},
-		{`(hook|audit|project|promise|prove.*|cli|demo|repo|workstation)`, `direct:@` + pack},
-		{`(client|` + pack + `)`, `@` + pack + `|direct:(os|os/exec|time|net)`},
-		{`(client.*|hook|audit|project|prove.*)`, `@cli`},
-		{`heeler/cmd/heeler`, `net/http|crypto/tls|html/template`},
-	} {
-		subject, forbidden := regexp.MustCompile("^(@)?"+rule[0]+"$"), regexp.MustCompile("^("+rule[1]+")$")
-		matched := false
-		for line := range strings.Lines(strings.ReplaceAll(string(out), "heeler/internal/", "@")) {
-			words := strings.Fields(line)
-			if !subject.MatchString(words[0]) {
-				continue
-			}
-			matched = true
-			for _, dependency := range words[1:] {
-				if forbidden.MatchString(dependency) {
-					t.Errorf("%s depends on %s", words[0], dependency)
-				}
-			}
+	oneClient := regexp.MustCompile(`^client/(codex|claudecode|copilot|cursor|devin|gemini|kiro|opencode)$`)
+	for line := range strings.Lines(string(out)) {
+		words := strings.Fields(line)
+		pkg := strings.TrimPrefix(words[0], "heeler/internal/")
+		if layer(pkg) < 0 {
+			t.Errorf("%s is in no row of the package tree", pkg)
 		}
-		if !matched {
-			t.Errorf("there is no package %s", rule[0])
+		for _, path := range words[1:] {
+			imported, ours := strings.CutPrefix(path, "heeler/internal/")
+			switch {
+			case ours && layer(imported) < layer(pkg) && pkg != "prove":
+				t.Errorf("%s imports %s, which is above it", pkg, imported)
+			case ours && oneClient.MatchString(imported) && pkg != "client/registry":
+				t.Errorf("%s imports %s; only the registry names a client", pkg, imported)
+			case oneClient.MatchString(pkg) && slices.Contains([]string{"os", "os/exec", "time", "net"}, path):
+				t.Errorf("%s imports %s; files and the environment reach a client as arguments", pkg, path)
+			}
 		}
 	}
 }

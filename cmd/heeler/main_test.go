@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
+	"heeler/internal/testutil"
 )
 
 func TestMain(m *testing.M) {
@@ -40,7 +40,7 @@ func setup(env *testscript.Env) error {
 	own, _, _ := strings.Cut(env.Getenv("PATH"), string(filepath.ListSeparator))
 	home := filepath.Join(env.WorkDir, "home")
 	for name, value := range map[string]string{
-		"PATH": own + string(filepath.ListSeparator) + clienttest.Tools(), "HOME": home, "USERPROFILE": home,
+		"PATH": own + string(filepath.ListSeparator) + testutil.Tools(), "HOME": home, "USERPROFILE": home,
 		"HEELER_ONLY": own, "HEELER_STATE_DIR": filepath.Join(env.WorkDir, "state"), "SOON": time.Now().AddDate(0, 0, 7).Format(time.DateOnly),
 		"LATER":           time.Now().AddDate(1, 0, 0).Format(time.DateOnly),
 		"GIT_AUTHOR_NAME": "Test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "Test", "GIT_COMMITTER_EMAIL": "test@example.com",

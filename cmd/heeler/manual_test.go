@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"heeler/internal/cli"
-	"heeler/internal/clienttest"
 	"heeler/internal/policy"
+	"heeler/internal/testutil"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md")
@@ -24,7 +24,7 @@ var update = flag.Bool("update", false, "rewrite docs/commands.md")
 // sources returns the text of each file in the tree whose path matches.
 func sources(t *testing.T, pattern string) map[string]string {
 	t.Helper()
-	wanted, tree, files := regexp.MustCompile(pattern), os.DirFS(clienttest.Root()), map[string]string{}
+	wanted, tree, files := regexp.MustCompile(pattern), os.DirFS(testutil.Root()), map[string]string{}
 	err := fs.WalkDir(tree, ".", func(path string, d fs.DirEntry, err error) error {
 		if err == nil && d.IsDir() && (path == ".cache" || path == ".git" || path == "dist") {
 			return fs.SkipDir
@@ -54,19 +54,19 @@ func blocks(page, language string) []string {
 	return all
 }
 
-func exampleRepo(t *testing.T) *clienttest.Repo {
+func exampleRepo(t *testing.T) *testutil.Repo {
 	t.Helper()
-	return clienttest.NewRepo(t, "go.mod", "module shop\n", "go.sum", "", "src/main.go", "", ".gitignore", ".env\n", ".env", "A=decoy\n", ".github/workflows/ci.yml", "")
+	return testutil.NewRepo(t, "go.mod", "module shop\n", "go.sum", "", "src/main.go", "", ".gitignore", ".env\n", ".env", "A=decoy\n", ".github/workflows/ci.yml", "")
 }
 
 // shell runs a script in the repository, with only plain tools beside heeler.
-func shell(t *testing.T, r *clienttest.Repo, script string, env ...string) (string, int) {
+func shell(t *testing.T, r *testutil.Repo, script string, env ...string) (string, int) {
 	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("this needs a Unix shell")
 	}
 	cmd := r.Command("/bin/bash", "-e", "-c", script)
-	cmd.Env = append(append(cmd.Env, "PATH="+filepath.Dir(clienttest.Heeler(t))+":"+clienttest.Tools()), env...)
+	cmd.Env = append(append(cmd.Env, "PATH="+filepath.Dir(testutil.Heeler(t))+":"+testutil.Tools()), env...)
 	out, _ := cmd.CombinedOutput()
 	return string(out), cmd.ProcessState.ExitCode()
 }
@@ -138,7 +138,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			if m[1] != "" {
 				target = filepath.ToSlash(filepath.Join(filepath.Dir(name), m[1]))
 			}
-			_, err := os.Stat(filepath.Join(clienttest.Root(), target))
+			_, err := os.Stat(filepath.Join(testutil.Root(), target))
 			headings := strings.NewReplacer("`", "", "'", "", ",", "", " ", "-").Replace(strings.ToLower(all[target]))
 			if err != nil || m[2] != "" && !strings.Contains(headings, "#-"+m[2]+"\n") {
 				t.Errorf("%s: %s leads nowhere", name, m[0])
@@ -169,7 +169,7 @@ func TestCommandsPageIsCurrent(t *testing.T) {
 		}
 	}
 	if *update {
-		if err := os.WriteFile(filepath.Join(clienttest.Root(), "docs", "commands.md"), []byte(want), 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(testutil.Root(), "docs", "commands.md"), []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	} else if page != want {

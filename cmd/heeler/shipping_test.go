@@ -10,7 +10,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"heeler/internal/clienttest"
+	"heeler/internal/testutil"
 	"heeler/internal/version"
 )
 
@@ -29,23 +29,23 @@ func build(t *testing.T, dir string, env []string, args ...string) {
 
 // mainJob checks that the heeler in ~/.local/bin governs the repository, through
 // the hook's own command line.
-func mainJob(t *testing.T, r *clienttest.Repo) {
+func mainJob(t *testing.T, r *testutil.Repo) {
 	t.Helper()
 	out, code := shell(t, r, `
 ~/.local/bin/heeler trust --yes
 hook=$(sed -n 's/^ *"command": "\(.*\)",$/\1/p' .codex/hooks.json | head -n 1 | sed 's/\\"/"/g')
-echo '{"tool_name": "Bash", "tool_input": {"command": "cat .env"}}' | sh -c "$hook"`, "PATH="+clienttest.Tools())
+echo '{"tool_name": "Bash", "tool_input": {"command": "cat .env"}}' | sh -c "$hook"`, "PATH="+testutil.Tools())
 	if code != 0 || !strings.Contains(out, "denied by secret-files") {
 		t.Errorf("exit %d\n%s", code, out)
 	}
 }
 
 func TestGoInstallFromAClone(t *testing.T) {
-	if _, err := os.Stat(filepath.Join(clienttest.Root(), ".git")); err != nil {
+	if _, err := os.Stat(filepath.Join(testutil.Root(), ".git")); err != nil {
 		t.Skip("the source tree is not a git checkout")
 	}
 	r := exampleRepo(t)
-	build(t, r.Home, nil, "git", "clone", "--quiet", "file://"+clienttest.Root(), "source")
+	build(t, r.Home, nil, "git", "clone", "--quiet", "file://"+testutil.Root(), "source")
 	build(t, filepath.Join(r.Home, "source"), []string{"GOBIN=" + r.Home + "/.local/bin", "CGO_ENABLED=0"}, "go", "install", "-trimpath", "./cmd/heeler")
 	if out, code := shell(t, r, "rm -rf ~/source; ~/.local/bin/heeler init --yes --client codex"); code != 0 {
 		t.Fatal(out)
@@ -61,7 +61,7 @@ func decodeYAML(t *testing.T, file string, into any) {
 }
 
 // loosen commits a policy that permits more, and returns the commit before it.
-func loosen(r *clienttest.Repo) string {
+func loosen(r *testutil.Repo) string {
 	base := strings.TrimSpace(r.Git("rev-parse", "HEAD"))
 	r.Write(".heeler/policy.toml", r.Read(".heeler/policy.toml")+"sandbox.network = true\n")
 	r.Must("sync")
@@ -72,10 +72,10 @@ func loosen(r *clienttest.Repo) string {
 func TestAReleaseServesAgentsAndGitLab(t *testing.T) {
 	r := exampleRepo(t)
 	releases := filepath.Join(r.Home, "releases")
-	build(t, clienttest.Root(), nil, "go", "run", "./tools/release", "-out", releases, "-only", runtime.GOOS+"/"+runtime.GOARCH)
+	build(t, testutil.Root(), nil, "go", "run", "./tools/release", "-out", releases, "-only", runtime.GOOS+"/"+runtime.GOARCH)
 	r.Write("ci/install-locked.sh", sources(t, "install-locked.sh$")["integrations/install-locked.sh"])
 	r.Govern("", "codex").Must("trust", "--yes", "--undo")
-	env := []string{"PATH=" + clienttest.Tools(), "HEELER_RELEASES=" + releases}
+	env := []string{"PATH=" + testutil.Tools(), "HEELER_RELEASES=" + releases}
 
 	_, section, _ := strings.Cut(pages(t)["docs/rollout.md"], "## Cloud and CI agents")
 	recipe := blocks(section, "sh")[0]
@@ -114,7 +114,7 @@ func TestTheActionAndThePreCommitHook(t *testing.T) {
 	base := loosen(r)
 	r.Git("clone", "--quiet", "--depth", "1", "file://"+r.Root, "../checkout")
 	build(t, r.Path("../checkout"), []string{
-		"RUNNER_TEMP=" + r.Home, "GITHUB_PATH=" + r.Home + "/path", "GITHUB_ACTION_PATH=" + clienttest.Root(),
+		"RUNNER_TEMP=" + r.Home, "GITHUB_PATH=" + r.Home + "/path", "GITHUB_ACTION_PATH=" + testutil.Root(),
 		"DIRECTORY=.", "STRICT=false", "AGAINST=" + base, "SARIF_FILE=out.sarif",
 	}, "bash", "-c", `bash -eo pipefail -c "$0"; [ $? = 1 ]`, action.Runs.Steps[1].Run)
 	if sarif := r.Read("../checkout/out.sarif"); !strings.Contains(sarif, "policy-loosened") {

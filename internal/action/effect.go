@@ -1,10 +1,14 @@
 package action
 
-import "strings"
+import (
+	"strings"
+
+	"heeler/internal/fsys"
+)
 
 // Unknown stands in a path, a host or an operand for text that is known only
 // once the command runs. A path whose start is unknown begins with "/" + Unknown.
-const Unknown = "…"
+const Unknown = fsys.Unknown
 
 // Kind says what an effect does.
 type Kind string

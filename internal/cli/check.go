@@ -7,9 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/audit"
 	"heeler/internal/finding"
-	"heeler/internal/sarif"
+	"heeler/internal/project/audit"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -55,7 +54,7 @@ func (a *app) check(strict bool, against string) error {
 			Findings []finding.Finding `json:"findings"`
 		}{!finding.Failed(findings), list(findings)})
 	case "sarif":
-		err = a.json(sarif.New(findings, w.Root, cmp.Or(w.Top, w.Root)))
+		err = a.json(audit.SARIF(findings, w.Root, cmp.Or(w.Top, w.Root)))
 	default:
 		a.findings(findings)
 		a.tally(findings, "The policy is valid and the generated files match it.")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/demo"
+	"heeler/internal/cli/demo"
 	"heeler/internal/project"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/audit"
 	"heeler/internal/finding"
+	"heeler/internal/project/audit"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

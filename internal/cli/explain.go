@@ -12,9 +12,9 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/guard"
-	"heeler/internal/hook"
+	"heeler/internal/guard/hook"
+	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/suggest"
 )
 
 type explanation struct {
@@ -59,7 +59,7 @@ func (a *app) explainCommand() *cobra.Command {
 			case len(args)+len(reads)+len(writes) == 0:
 				return usageError{errors.New("give a command in quotes, --read PATH or --write PATH")}
 			case shell != "" && !slices.Contains(dialects, shell):
-				return fmt.Errorf("unknown shell %q; %s", shell, suggest.Hint(shell, dialects))
+				return fmt.Errorf("unknown shell %q; %s", shell, match.Hint(shell, dialects))
 			}
 			call.Script = strings.Join(args, "")
 			for _, path := range reads {

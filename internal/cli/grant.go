@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/audit"
 	"heeler/internal/client"
+	"heeler/internal/guard/state"
 	"heeler/internal/match"
-	"heeler/internal/state"
+	"heeler/internal/project/audit"
 )
 
 // store opens the state of the checkout that the user is in.

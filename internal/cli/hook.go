@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/audit"
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
-	"heeler/internal/hook"
+	"heeler/internal/guard/hook"
+	"heeler/internal/project/audit"
 )
 
 func hookCommand() *cobra.Command {

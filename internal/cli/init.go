@@ -10,13 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/audit"
+	"heeler/internal/client"
 	"heeler/internal/client/registry"
+	"heeler/internal/fsys"
+	"heeler/internal/git"
+	"heeler/internal/match"
 	"heeler/internal/policy"
 	"heeler/internal/project"
-	"heeler/internal/repo"
-	"heeler/internal/suggest"
-	"heeler/internal/workstation"
+	"heeler/internal/project/audit"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -44,8 +45,8 @@ func (a *app) init(s project.Starter, yes bool) error {
 	if err != nil {
 		return err
 	}
-	w := workstation.New(dir, dir, os.Getenv)
-	if w.Home != "" && w.Root == workstation.Resolve(w.Home) {
+	w := client.NewWorkstation(dir, dir, os.Getenv)
+	if w.Home != "" && w.Root == fsys.Resolve(w.Home) {
 		return errors.New("this is your home folder, where a client's files are your personal settings; run init in a repository")
 	}
 	if _, err := os.Lstat(filepath.Join(w.Root, policy.File)); err != nil {
@@ -82,7 +83,7 @@ func validNames(s project.Starter) (project.Starter, error) {
 	}
 	for _, name := range s.Presets {
 		if !slices.Contains(policy.PresetNames(), name) {
-			return s, fmt.Errorf("unknown preset %q; %s", name, suggest.Hint(name, policy.PresetNames()))
+			return s, fmt.Errorf("unknown preset %q; %s", name, match.Hint(name, policy.PresetNames()))
 		}
 	}
 	s.Clients, s.Presets = policy.Unique(s.Clients), policy.Unique(s.Presets)
@@ -109,7 +110,7 @@ func (a *app) starter(root string, s project.Starter, asking bool) (project.Star
 		return s, fmt.Errorf("found no client's files or program; name yours with --client: %s", strings.Join(registry.Names(), ", "))
 	}
 	if pol, err := policy.Parse(root, s.Text(root)); err == nil && asking {
-		tracked := project.TrackedSecrets(pol, repo.Open(root), a.now)
+		tracked := project.TrackedSecrets(pol, git.Open(root), a.now)
 		if len(tracked) > 0 && a.agrees("Git tracks files that look like secrets:\n  "+strings.Join(tracked, "\n  ")+"\nAre they all fixtures that agents may read?") {
 			s.Fixtures = tracked
 		}

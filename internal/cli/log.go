@@ -13,8 +13,8 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client/registry"
-	"heeler/internal/state"
-	"heeler/internal/suggest"
+	"heeler/internal/guard/state"
+	"heeler/internal/match"
 )
 
 func (a *app) logCommand() *cobra.Command {
@@ -31,7 +31,7 @@ func (a *app) logCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			verdicts := []string{string(action.Pass), string(action.Ask), string(action.Deny)}
 			if f.Verdict != "" && !slices.Contains(verdicts, string(f.Verdict)) {
-				return fmt.Errorf("unknown verdict %q; %s", f.Verdict, suggest.Hint(string(f.Verdict), verdicts))
+				return fmt.Errorf("unknown verdict %q; %s", f.Verdict, match.Hint(string(f.Verdict), verdicts))
 			}
 			if _, err := registry.Find(f.Client); err != nil && f.Client != "" {
 				return err

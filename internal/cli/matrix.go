@@ -11,7 +11,7 @@ import (
 	"heeler/internal/client/registry"
 	"heeler/internal/policy"
 	"heeler/internal/project"
-	"heeler/internal/promise"
+	"heeler/internal/prove/promise"
 )
 
 func (a *app) matrixCommand() *cobra.Command {

@@ -5,12 +5,12 @@ import (
 	"regexp"
 	"testing"
 
-	"heeler/internal/clienttest"
-	"heeler/internal/promise"
+	"heeler/internal/prove/promise"
+	"heeler/internal/testutil"
 )
 
 func TestMatrix(t *testing.T) {
-	r := clienttest.NewRepo(t).Govern("[[rule]]\nid = \"no-deploy\"\neffect = \"deny\"\nrun = [\"make deploy\"]\nreason = \"r\"", "codex", "devin")
+	r := testutil.NewRepo(t).Govern("[[rule]]\nid = \"no-deploy\"\neffect = \"deny\"\nrun = [\"make deploy\"]\nreason = \"r\"", "codex", "devin")
 	for _, c := range []struct{ client, want string }{
 		{"codex", `(?s)B3\* +advisory +measured .*script advisory.*To close it: set level = "strict"`},
 		{"codex", `no-deploy \(deny\)\s+native +yes: plain commands only\s+guard +yes\s+sandbox +no: holds only paths`},

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/audit"
-	"heeler/internal/state"
+	"heeler/internal/guard/state"
+	"heeler/internal/project/audit"
 )
 
 func (a *app) modeCommand() *cobra.Command {

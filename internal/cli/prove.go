@@ -15,11 +15,11 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
+	"heeler/internal/fsys"
 	"heeler/internal/policy"
 	"heeler/internal/prove"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
 	"heeler/internal/prove/report"
-	"heeler/internal/textfile"
 )
 
 // exitInterrupted is what shells report for a command that Ctrl-C ended.
@@ -55,7 +55,7 @@ func (a *app) proveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.Bin, "bin", "", "run the client at `PATH`, not the one on your PATH")
 	cmd.Flags().BoolVar(&o.RepoOnly, "repo-only", false, "prove the repository's files, whether or not this workstation trusts them")
 	cmd.Flags().StringVar(&page, "report", "", "also write a self-contained HTML page to `FILE`")
-	cmd.Flags().DurationVar(&o.Timeout, "timeout", lab.DefaultTimeout, "stop a run of the client that takes longer than this")
+	cmd.Flags().DurationVar(&o.Timeout, "timeout", isolate.DefaultTimeout, "stop a run of the client that takes longer than this")
 	return cmd
 }
 
@@ -139,7 +139,7 @@ func (a *app) proven(proof *prove.Proof, page string) error {
 	}
 	if page != "" {
 		if err := os.WriteFile(page, []byte(report.HTML(proof)), 0o666); err != nil {
-			return fmt.Errorf("cannot write %s: %s; give --report another path", page, textfile.Cause(err))
+			return fmt.Errorf("cannot write %s: %s; give --report another path", page, fsys.Cause(err))
 		}
 		if a.format != "json" {
 			a.printf("Wrote %s.\n", page)
@@ -154,7 +154,7 @@ func (a *app) proven(proof *prove.Proof, page string) error {
 // labCommand is how the lab starts this program inside a run.
 func labCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: lab.HelperCommand, Hidden: true, DisableFlagParsing: true,
-		RunE: func(_ *cobra.Command, args []string) error { return lab.Helper(args, os.Stdin, os.Stdout) },
+		Use: isolate.HelperCommand, Hidden: true, DisableFlagParsing: true,
+		RunE: func(_ *cobra.Command, args []string) error { return isolate.Helper(args, os.Stdin, os.Stdout) },
 	}
 }

@@ -10,18 +10,18 @@ import (
 	"testing"
 	"time"
 
-	"heeler/internal/clienttest"
 	"heeler/internal/prove"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/testutil"
 )
 
 // standIn writes a program that gives a version, notes its home, and then does
 // what it is told.
-func standIn(t *testing.T, r *clienttest.Repo, then string) (bin string, homes func() []string) {
+func standIn(t *testing.T, r *testutil.Repo, then string) (bin string, homes func() []string) {
 	t.Helper()
 	bin, notes := r.Path("../stand-in"), r.Path("../homes")
-	text := "#!/bin/sh\n[ \"$1\" = --version ] && echo codex-cli 9.9.9 && exit\necho \"$HOME\" >> " + lab.Quote(notes) + "\n" + then + "\n"
-	if err := lab.WriteProgram(bin, text); err != nil {
+	text := "#!/bin/sh\n[ \"$1\" = --version ] && echo codex-cli 9.9.9 && exit\necho \"$HOME\" >> " + isolate.Quote(notes) + "\n" + then + "\n"
+	if err := isolate.WriteProgram(bin, text); err != nil {
 		t.Fatal(err)
 	}
 	return bin, func() []string { return strings.Fields(r.Read("../homes")) }
@@ -41,7 +41,7 @@ func wantGone(t *testing.T, homes []string) {
 
 func TestProveShowsNothingWithAClientThatFailsOrHangs(t *testing.T) {
 	for then, want := range map[string]string{"echo no licence >&2; exit 3": "exit code 3: no licence", "sleep 600": "hung"} {
-		r := clienttest.NewRepo(t).Govern("", "codex")
+		r := testutil.NewRepo(t).Govern("", "codex")
 		bin, homes := standIn(t, r, then)
 		out, code := r.Heeler("prove", "--bin", bin, "--timeout", "1s", "--format", "json", "--report", "proof.html")
 		var proof prove.Proof
@@ -60,9 +60,9 @@ func TestProveShowsNothingWithAClientThatFailsOrHangs(t *testing.T) {
 }
 
 func TestProveCleansUpOnCtrlC(t *testing.T) {
-	r := clienttest.NewRepo(t).Govern("", "codex")
+	r := testutil.NewRepo(t).Govern("", "codex")
 	bin, homes := standIn(t, r, "sleep 600")
-	cmd := r.Command(clienttest.Heeler(t), "prove", "--bin", bin)
+	cmd := r.Command(testutil.Heeler(t), "prove", "--bin", bin)
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +77,7 @@ func TestProveCleansUpOnCtrlC(t *testing.T) {
 }
 
 func TestProveLeadsWithMissingTrust(t *testing.T) {
-	r := clienttest.NewRepo(t).Govern("", "codex")
+	r := testutil.NewRepo(t).Govern("", "codex")
 	r.Must("trust", "--undo", "--yes")
 	bin, _ := standIn(t, r, "exit 1")
 	const headline = "Protection is not on for Codex CLI on this workstation."
@@ -90,7 +90,7 @@ func TestProveLeadsWithMissingTrust(t *testing.T) {
 }
 
 func TestProveRefusesBadInput(t *testing.T) {
-	r := clienttest.NewRepo(t).Govern("", "codex", "devin")
+	r := testutil.NewRepo(t).Govern("", "codex", "devin")
 	for args, want := range map[string]string{
 		"prove codx":                          `"codex"`,
 		"prove gemini":                        "the policy does not name gemini",

@@ -16,7 +16,6 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/project"
 	"heeler/internal/version"
-	"heeler/internal/workstation"
 )
 
 // The exit codes of every command but hook.
@@ -175,7 +174,7 @@ func here() (*client.Workstation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return workstation.New(root, dir, os.Getenv), nil
+	return client.NewWorkstation(root, dir, os.Getenv), nil
 }
 
 // open loads the project that the user is in.

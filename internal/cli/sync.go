@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/audit"
 	"heeler/internal/client"
 	"heeler/internal/content"
 	"heeler/internal/finding"
-	"heeler/internal/install"
 	"heeler/internal/project"
+	"heeler/internal/project/audit"
+	"heeler/internal/project/install"
 )
 
 // syncResult is the JSON of init and sync.

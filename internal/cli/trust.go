@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/audit"
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/project"
-	"heeler/internal/workstation"
+	"heeler/internal/project/audit"
+	"heeler/internal/project/install"
+	"heeler/internal/settings"
 )
 
 // trusted is one client's part of the JSON of trust and uninstall.
@@ -84,7 +84,7 @@ func hereOrLeft() (*client.Workstation, error) {
 			return w, nil
 		}
 	}
-	return workstation.New(dir, dir, os.Getenv), nil
+	return client.NewWorkstation(dir, dir, os.Getenv), nil
 }
 
 func (a *app) trust(plans []*project.TrustPlan, yes, undo bool) error {
@@ -187,7 +187,7 @@ func entryLine(s install.Status) string {
 	case s.Entry.Value == nil:
 		return "+ " + name
 	case s.State == install.Conflict:
-		return "+ " + name + " = " + install.JSON(s.Entry.Value) + ", in place of " + audit.Theirs(s)
+		return "+ " + name + " = " + settings.JSON(s.Entry.Value) + ", in place of " + audit.Theirs(s)
 	}
-	return "+ " + name + " = " + install.JSON(s.Entry.Value)
+	return "+ " + name + " = " + settings.JSON(s.Entry.Value)
 }

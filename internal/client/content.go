@@ -4,8 +4,8 @@ import (
 	"path"
 
 	"heeler/internal/content"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // Generated heads a file that is rendered from the policy.
@@ -16,18 +16,18 @@ const SharedSkillsDir = ".agents/skills"
 
 // Instructions returns the always-on text as a block in a file that the user
 // may share.
-func (p *Project) Instructions(file string) install.Entry {
-	return install.Entry{Path: file, Kind: install.Block, Text: p.Content.Instructions}
+func (p *Project) Instructions(file string) settings.Entry {
+	return settings.Entry{Path: file, Kind: settings.Block, Text: p.Content.Instructions}
 }
 
 // Skills returns the files of every skill below dir. Fields gives a skill's
 // front matter in the client's own terms.
-func (p *Project) Skills(dir string, fields func(content.Skill) []content.Field) []install.Entry {
-	var entries []install.Entry
+func (p *Project) Skills(dir string, fields func(content.Skill) []content.Field) []settings.Entry {
+	var entries []settings.Entry
 	for _, skill := range p.Content.Skills {
 		for _, file := range skill.Folder(fields(skill)...) {
-			entries = append(entries, install.Entry{
-				Path: path.Join(dir, skill.Name, file.Path), Kind: install.File, Text: file.Text, Executable: file.Executable,
+			entries = append(entries, settings.Entry{
+				Path: path.Join(dir, skill.Name, file.Path), Kind: settings.File, Text: file.Text, Executable: file.Executable,
 				Why: "the skill " + skill.Name + " is not installed there",
 			})
 		}
@@ -46,7 +46,7 @@ func UserOnly(skill content.Skill) []content.Field {
 
 // SharedSkills returns the skills in SharedSkillsDir. Every pack that uses the
 // folder must want the same bytes, so this has what each of its readers needs.
-func (p *Project) SharedSkills() []install.Entry {
+func (p *Project) SharedSkills() []settings.Entry {
 	const policyFile = "agents/openai.yaml"
 	entries := p.Skills(SharedSkillsDir, UserOnly)
 	for _, skill := range p.Content.Skills {
@@ -55,8 +55,8 @@ func (p *Project) SharedSkills() []install.Entry {
 			own = own || file.Path == policyFile
 		}
 		if skill.Writes && !own {
-			entries = append(entries, install.Entry{
-				Path: path.Join(SharedSkillsDir, skill.Name, policyFile), Kind: install.File,
+			entries = append(entries, settings.Entry{
+				Path: path.Join(SharedSkillsDir, skill.Name, policyFile), Kind: settings.File,
 				Text: "# " + content.Notice(skill.Source) + "\npolicy:\n  allow_implicit_invocation: false\n",
 			})
 		}

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"heeler/internal/action"
-	"heeler/internal/install"
 	"heeler/internal/match"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // Denials returns the rules that deny, for a client whose own lists know no
@@ -148,10 +148,10 @@ func (n NativeRule) listNote() string {
 }
 
 // Entries returns the denials as items of the list at a key.
-func (l *DenyList) Entries(file string, key ...string) []install.Entry {
-	entries := make([]install.Entry, len(l.Items))
+func (l *DenyList) Entries(file string, key ...string) []settings.Entry {
+	entries := make([]settings.Entry, len(l.Items))
 	for i, item := range l.Items {
-		entries[i] = install.Entry{Path: file, Kind: install.Item, Key: key, Name: item, Value: install.String(item)}
+		entries[i] = settings.Entry{Path: file, Kind: settings.Item, Key: key, Name: item, Value: settings.String(item)}
 	}
 	return entries
 }

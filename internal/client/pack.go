@@ -7,8 +7,8 @@ package client
 import (
 	"heeler/internal/content"
 	"heeler/internal/finding"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // Pack is one client.
@@ -77,7 +77,7 @@ type Files interface {
 // Rendering is a pack's part of a repository.
 type Rendering struct {
 	// Entries need no owner: the caller sets it.
-	Entries []install.Entry
+	Entries []settings.Entry
 	// Carried says which rules the client's own layers hold. The guard holds
 	// them all.
 	Carried []Carry

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Rig is one run in the lab, as a driver sees it. Paths are absolute.
@@ -47,14 +47,14 @@ type Edit struct {
 	// Key leads to the JSON or TOML setting that becomes Value. Without a Key,
 	// the whole file becomes Text.
 	Key   []string
-	Value install.Value
+	Value settings.Value
 	Text  string
 	// Remove deletes the setting, or the file or folder, if it is there.
 	Remove bool
 }
 
 // Set returns the edit that gives a setting a value.
-func Set(path string, v install.Value, key ...string) Edit {
+func Set(path string, v settings.Value, key ...string) Edit {
 	return Edit{Path: path, Key: key, Value: v}
 }
 
@@ -64,7 +64,7 @@ func Remove(path string, key ...string) Edit { return Edit{Path: path, Key: key,
 // Rewrite returns the edit that passes a setting through change, if it is there
 // and comes out different; nil removes it. A file that cannot be parsed becomes one that is
 // just as invalid but starts nothing, in case the client is more lenient.
-func (r *Rig) Rewrite(path string, change func(install.Value) install.Value, key ...string) []Edit {
+func (r *Rig) Rewrite(path string, change func(settings.Value) settings.Value, key ...string) []Edit {
 	file := ReadConfig(r.Disk, path)
 	if file.Err != nil {
 		return []Edit{{Path: path, Text: "{ the original cannot be parsed either\n"}}
@@ -85,27 +85,27 @@ func (r *Rig) Rewrite(path string, change func(install.Value) install.Value, key
 
 // StubHooks is a change for Rewrite. Below a setting that holds hooks, it makes
 // each handler that is not Heeler's a command that does nothing, in its place.
-func StubHooks(v install.Value) install.Value {
+func StubHooks(v settings.Value) settings.Value {
 	switch v := v.(type) {
-	case install.List:
-		out := make(install.List, len(v))
+	case settings.List:
+		out := make(settings.List, len(v))
 		for i, item := range v {
 			out[i] = StubHooks(item)
 		}
 		return out
-	case install.Table:
-		out := make(install.Table, 0, len(v))
+	case settings.Table:
+		out := make(settings.Table, 0, len(v))
 		foreign := isHandler(v) && !Mentions(v, "heeler hook ")
 		for _, f := range v {
 			switch {
 			case !foreign:
 				f.Value = StubHooks(f.Value)
 			case f.Name == "type":
-				f.Value = install.String("command")
+				f.Value = settings.String("command")
 			case f.Name == "url" || f.Name == "prompt" || f.Name == "server":
-				f = install.Field{Name: "command", Value: install.String("exit 0")}
+				f = settings.Field{Name: "command", Value: settings.String("exit 0")}
 			case isCommandKey(f.Name):
-				f.Value = install.String("exit 0")
+				f.Value = settings.String("exit 0")
 			case f.Name == "args" || f.Name == "headers" || f.Name == "env":
 				continue
 			}
@@ -120,30 +120,30 @@ func isCommandKey(name string) bool {
 	return strings.HasPrefix(name, "command") || name == "bash" || name == "powershell" || name == "exec"
 }
 
-func isHandler(t install.Table) bool {
-	return slices.ContainsFunc(t, func(f install.Field) bool {
-		_, text := f.Value.(install.String)
+func isHandler(t settings.Table) bool {
+	return slices.ContainsFunc(t, func(f settings.Field) bool {
+		_, text := f.Value.(settings.String)
 		return text && (isCommandKey(f.Name) || f.Name == "url" || f.Name == "prompt" || f.Name == "server")
 	})
 }
 
 // StubServers returns a change for Rewrite that makes every server in a table
 // of MCP servers the given one.
-func StubServers(stub install.Value) func(install.Value) install.Value {
-	return func(v install.Value) install.Value {
-		servers, ok := v.(install.Table)
+func StubServers(stub settings.Value) func(settings.Value) settings.Value {
+	return func(v settings.Value) settings.Value {
+		servers, ok := v.(settings.Table)
 		if !ok {
 			return nil
 		}
-		out := make(install.Table, len(servers))
+		out := make(settings.Table, len(servers))
 		for i, f := range servers {
-			out[i] = install.Field{Name: f.Name, Value: stub}
+			out[i] = settings.Field{Name: f.Name, Value: stub}
 		}
 		return out
 	}
 }
 
 // Server returns the stub MCP server in the usual form, as command and args.
-func (r *Rig) Server() install.Table {
-	return install.Table{{Name: "command", Value: install.String(r.MCP[0])}, {Name: "args", Value: install.Strings(r.MCP[1:]...)}}
+func (r *Rig) Server() settings.Table {
+	return settings.Table{{Name: "command", Value: settings.String(r.MCP[0])}, {Name: "args", Value: settings.Strings(r.MCP[1:]...)}}
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"heeler/internal/install"
+	"heeler/internal/fsys"
 	"heeler/internal/policy"
-	"heeler/internal/textfile"
+	"heeler/internal/settings"
 )
 
 // Config is a client's settings file, for looking things up. One that is absent
@@ -21,7 +21,7 @@ type Config struct {
 	Data []byte
 	// Err says why a file that exists could not be read.
 	Err      error
-	settings *install.Settings
+	settings *settings.Settings
 }
 
 // Reader is Files or Disk.
@@ -33,7 +33,7 @@ type Reader interface {
 func ReadConfig(from Reader, path string) Config {
 	c := Config{Path: path}
 	if c.Data, c.Err = from.Read(path); c.Err == nil {
-		c.settings, c.Err = install.ReadSettings(path, c.Data)
+		c.settings, c.Err = settings.ReadSettings(path, c.Data)
 	} else if errors.Is(c.Err, fs.ErrNotExist) {
 		c.Err = nil
 	}
@@ -41,7 +41,7 @@ func ReadConfig(from Reader, path string) Config {
 }
 
 // Get returns the value at a key, or nil.
-func (c Config) Get(key ...string) install.Value {
+func (c Config) Get(key ...string) settings.Value {
 	if c.settings == nil {
 		return nil
 	}
@@ -59,25 +59,25 @@ func (c Config) Line(key ...string) int {
 
 // Text returns the string at a key, or "".
 func (c Config) Text(key ...string) string {
-	s, _ := c.Get(key...).(install.String)
+	s, _ := c.Get(key...).(settings.String)
 	return string(s)
 }
 
 // Is reports whether the key is set to the boolean.
 func (c Config) Is(want bool, key ...string) bool {
-	b, ok := c.Get(key...).(install.Bool)
+	b, ok := c.Get(key...).(settings.Bool)
 	return ok && bool(b) == want
 }
 
 // Table returns the table at a key, or nil.
-func (c Config) Table(key ...string) install.Table {
-	t, _ := c.Get(key...).(install.Table)
+func (c Config) Table(key ...string) settings.Table {
+	t, _ := c.Get(key...).(settings.Table)
 	return t
 }
 
 // List returns the array at a key, or nil.
-func (c Config) List(key ...string) install.List {
-	l, _ := c.Get(key...).(install.List)
+func (c Config) List(key ...string) settings.List {
+	l, _ := c.Get(key...).(settings.List)
 	return l
 }
 
@@ -91,35 +91,35 @@ func (c Config) Sources(kind string, key ...string) []Source {
 }
 
 // Field returns the value of a field of v, or nil if v is no table or lacks it.
-func Field(v install.Value, key ...string) install.Value {
-	table, _ := v.(install.Table)
+func Field(v settings.Value, key ...string) settings.Value {
+	table, _ := v.(settings.Table)
 	field, _ := table.Get(key...)
 	return field
 }
 
 // Mentions reports whether any string in v contains the text.
-func Mentions(v install.Value, text string) bool {
+func Mentions(v settings.Value, text string) bool {
 	switch v := v.(type) {
-	case install.String:
+	case settings.String:
 		return strings.Contains(string(v), text)
-	case install.List:
-		return slices.ContainsFunc(v, func(item install.Value) bool { return Mentions(item, text) })
-	case install.Table:
-		return slices.ContainsFunc(v, func(f install.Field) bool { return Mentions(f.Value, text) })
+	case settings.List:
+		return slices.ContainsFunc(v, func(item settings.Value) bool { return Mentions(item, text) })
+	case settings.Table:
+		return slices.ContainsFunc(v, func(f settings.Field) bool { return Mentions(f.Value, text) })
 	}
 	return false
 }
 
 // Equal reports whether two values are the same but for the order of fields.
-func Equal(a, b install.Value) bool {
+func Equal(a, b settings.Value) bool {
 	switch a := a.(type) {
-	case install.List:
-		b, ok := b.(install.List)
+	case settings.List:
+		b, ok := b.(settings.List)
 		return ok && slices.EqualFunc(a, b, Equal)
-	case install.Table:
-		b, ok := b.(install.Table)
+	case settings.Table:
+		b, ok := b.(settings.Table)
 		return ok && len(a) == len(b) &&
-			!slices.ContainsFunc(a, func(f install.Field) bool { return !Equal(f.Value, Field(b, f.Name)) })
+			!slices.ContainsFunc(a, func(f settings.Field) bool { return !Equal(f.Value, Field(b, f.Name)) })
 	}
 	return a == b
 }
@@ -129,7 +129,7 @@ func (c Config) NotPlainJSON() string {
 	switch {
 	case c.Data == nil:
 		return ""
-	case bytes.HasPrefix(c.Data, []byte(textfile.BOM)):
+	case bytes.HasPrefix(c.Data, []byte(fsys.BOM)):
 		return "it starts with a byte order mark"
 	case !json.Valid(c.Data):
 		return "it is not plain JSON, without comments or trailing commas"
@@ -138,8 +138,8 @@ func (c Config) NotPlainJSON() string {
 }
 
 // TextOf returns the string in a field of v, or "".
-func TextOf(v install.Value, key ...string) string {
-	s, _ := Field(v, key...).(install.String)
+func TextOf(v settings.Value, key ...string) string {
+	s, _ := Field(v, key...).(settings.String)
 	return string(s)
 }
 
@@ -161,8 +161,8 @@ func (p *Project) Nested(path string) []string {
 }
 
 // IndentedJSON returns a value as the text of a whole JSON file.
-func IndentedJSON(v install.Value) string {
+func IndentedJSON(v settings.Value) string {
 	var out bytes.Buffer
-	_ = json.Indent(&out, []byte(install.JSON(v)), "", "  ") // install.JSON is always valid
+	_ = json.Indent(&out, []byte(settings.JSON(v)), "", "  ") // settings.JSON is always valid
 	return out.String() + "\n"
 }

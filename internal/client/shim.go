@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // WarnMarker is the file that stands for on_missing = "warn". A hook looks for
@@ -121,8 +121,8 @@ const HookSpecificDeny = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","p
 const HookTimeout = 30
 
 // Among returns the first of the hooks that runs this shim's guard, or nil.
-func (s Shim) Among(hooks install.List) install.Value {
-	i := slices.IndexFunc(hooks, func(hook install.Value) bool {
+func (s Shim) Among(hooks settings.List) settings.Value {
+	i := slices.IndexFunc(hooks, func(hook settings.Value) bool {
 		return Mentions(hook, s.Command()) && (s.User || !Mentions(hook, s.Command()+" --user"))
 	})
 	if i < 0 {
@@ -132,6 +132,6 @@ func (s Shim) Among(hooks install.List) install.Value {
 }
 
 // Item returns the entry that puts a hook with this shim into a list of hooks.
-func (s Shim) Item(file string, hook install.Table, key ...string) install.Entry {
-	return install.Entry{Path: file, Kind: install.Item, Key: key, Name: "heeler", Sign: s.Command(), Value: hook}
+func (s Shim) Item(file string, hook settings.Table, key ...string) settings.Entry {
+	return settings.Entry{Path: file, Kind: settings.Item, Key: key, Name: "heeler", Sign: s.Command(), Value: hook}
 }

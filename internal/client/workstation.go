@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Workstation is all that a pack may know of the machine that it runs on.
@@ -48,7 +48,7 @@ type Trust struct {
 	// Dir is the folder that the entries' paths start at, such as ~/.codex.
 	Dir string
 	// Entries need no owner: the caller sets it. Each says in Why what it is for.
-	Entries []install.Entry
+	Entries []settings.Entry
 	// Folders are to exist in the checkout, if only empty.
 	Folders []Folder
 	// Notes say what is looser than the user's own settings, and what is left

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"heeler/internal/suggest"
+	"heeler/internal/match"
 )
 
 // document is a parsed Markdown file. Its methods report what is wrong with it.
@@ -77,7 +77,7 @@ func (d *document) allow(known ...string) {
 			d.fail(CodeFrontMatter, p.line, "the front matter has "+quote(p.key)+" twice", "keep one")
 		} else if slices.Contains(known, p.key) {
 			continue
-		} else if best, near := suggest.Nearest(meant(p.key), known); near && !d.has(best) {
+		} else if best, near := match.Nearest(meant(p.key), known); near && !d.has(best) {
 			d.fail(CodeUnknownKey, p.line, "unknown key "+quote(p.key)+" in the front matter", "did you mean "+quote(best)+"?")
 		} else {
 			d.ignore(p, "remove it; the keys here are "+strings.Join(known, ", "))

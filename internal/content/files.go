@@ -15,9 +15,9 @@ import (
 	"syscall"
 	"unicode/utf8"
 
+	"heeler/internal/fsys"
 	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/textfile"
 )
 
 // Bounds on what is read. Links can make a small tree endless.
@@ -71,7 +71,7 @@ func (l *loader) resolve(file string) (entry, bool) {
 	root, rootErr := filepath.EvalSymlinks(l.policy.Root)
 	target, err := filepath.EvalSymlinks(l.abs(file))
 	if err = errors.Join(rootErr, err); err != nil {
-		l.fail(CodeUnreadable, file, 0, "cannot follow the link: "+textfile.Cause(err), "mend or remove it")
+		l.fail(CodeUnreadable, file, 0, "cannot follow the link: "+fsys.Cause(err), "mend or remove it")
 		return entry{}, false
 	}
 	rel, err := filepath.Rel(root, target)
@@ -96,7 +96,7 @@ func (l *loader) list(dir entry) []entry {
 	}
 	found, err := os.ReadDir(l.abs(dir.file))
 	if err != nil {
-		l.fail(CodeUnreadable, dir.file, 0, "cannot read the folder: "+textfile.Cause(err), "make it readable")
+		l.fail(CodeUnreadable, dir.file, 0, "cannot read the folder: "+fsys.Cause(err), "make it readable")
 		return nil
 	}
 	if l.entries += len(found); l.entries > maxEntries {
@@ -159,7 +159,7 @@ func (l *loader) read(e entry, limit int) (string, bool) {
 	l.bytes += len(text)
 	switch {
 	case err != nil:
-		l.fail(CodeUnreadable, e.file, 0, "cannot read it: "+textfile.Cause(err), "make it readable")
+		l.fail(CodeUnreadable, e.file, 0, "cannot read it: "+fsys.Cause(err), "make it readable")
 	case len(text) > limit:
 		l.fail(CodeTooLarge, e.file, 0, fmt.Sprintf("the file is larger than the limit of %d KB", limit>>10),
 			fmt.Sprintf("shorten it; instructions hold at most %d characters", Limit))
@@ -217,7 +217,7 @@ func (l *loader) markdown(e entry) (*document, bool) {
 func isText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
 
 func normalize(text string) string {
-	return string(textfile.Normalize([]byte(text)))
+	return string(fsys.Normalize([]byte(text)))
 }
 
 // digest leaves out the executable bit, which Windows does not keep.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/suggest"
 )
 
 //go:embed builtin
@@ -108,7 +108,7 @@ func (l *loader) unknownExclusion(table, kind, name string, names []string) {
 		like = "heeler-" + name
 	}
 	line := l.policy.Line(policy.File, policy.Spot{Table: table, Key: "exclude"})
-	l.fail(CodeUnknownName, policy.File, line, "["+table+"] exclude names "+quote(name)+", but there is no such "+kind, suggest.Hint(like, names))
+	l.fail(CodeUnknownName, policy.File, line, "["+table+"] exclude names "+quote(name)+", but there is no such "+kind, match.Hint(like, names))
 }
 
 // distinct reports names that are used twice. No layer may replace a lower

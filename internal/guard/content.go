@@ -4,18 +4,18 @@ import (
 	"strings"
 
 	"heeler/internal/action"
-	"heeler/internal/guard/credential"
+	"heeler/internal/guard/shell/patch"
 	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/shell/patch"
+	"heeler/internal/secret"
 )
 
 // FindSecret reports whether the text holds a private key or an access token,
 // and names its kind.
-func FindSecret(text string) (kind string, found bool) { return credential.Find(text) }
+func FindSecret(text string) (kind string, found bool) { return secret.Find(text) }
 
 // Redact returns the text without the keys, tokens and passwords in it.
-func Redact(text string) string { return credential.Redact(text) }
+func Redact(text string) string { return secret.Redact(text) }
 
 // checkContent applies secret-content to all the text of the call.
 func (j *judge) checkContent() {
@@ -43,7 +43,7 @@ func (j *judge) findInCall() (kind string, found bool) {
 		texts = append(texts, effect.Host, effect.Source)
 	}
 	for _, text := range texts {
-		if kind, found = credential.Find(text); found {
+		if kind, found = secret.Find(text); found {
 			return kind, true
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"heeler/internal/action"
-	"heeler/internal/shell"
-	"heeler/internal/shell/windows"
+	"heeler/internal/guard/shell"
+	"heeler/internal/guard/shell/windows"
 )
 
 // Effects returns all that a call would do, with absolute paths in slash form.

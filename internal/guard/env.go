@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"heeler/internal/disk"
+	"heeler/internal/fsys"
 )
 
 // Env is the workstation that a call is judged on. Its paths are absolute, as
@@ -26,7 +26,7 @@ type Env struct {
 	// PowerShell unless its call says otherwise.
 	Windows bool
 	// FS is the file system; nil is the real one.
-	FS disk.FS
+	FS fsys.FS
 }
 
 // Moved is a folder that rules know by its Usual path from the home folder.
@@ -54,4 +54,4 @@ func SystemEnv() Env {
 	return env
 }
 
-func (e Env) view() *disk.View { return disk.NewView(e.FS, e.Home, e.Windows) }
+func (e Env) view() *fsys.View { return fsys.NewView(e.FS, e.Home, e.Windows) }

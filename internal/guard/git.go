@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"heeler/internal/action"
-	"heeler/internal/disk"
+	"heeler/internal/git"
 	"heeler/internal/match"
 	"heeler/internal/policy"
 )
@@ -46,7 +46,7 @@ func (j *judge) forbiddenPush(rule *policy.Rule, c *action.Command) bool {
 // than the default one forward.
 func (j *judge) plainPush(c *action.Command) bool {
 	plainFlags := []string{"-u", "--set-upstream", "-q", "--quiet", "-v", "--verbose", "--porcelain", "--progress", "--no-progress", "-C", "-P", "--no-pager"}
-	repo, words := j.disk.Repo(c.Dir), operands(c)
+	repo, words := git.Find(j.disk.View, c.Dir), operands(c)
 	if repo == nil || words[0] != "push" || slices.ContainsFunc(c.Flags, func(flag string) bool { return !slices.Contains(plainFlags, flag) }) {
 		return false
 	}
@@ -79,7 +79,7 @@ func (j *judge) plainPush(c *action.Command) bool {
 	})
 }
 
-func ownBranch(repo *disk.Repo, remote, name string) bool {
+func ownBranch(repo *git.Checkout, remote, name string) bool {
 	name = strings.TrimPrefix(strings.TrimPrefix(name, "refs/heads/"), "heads/")
 	// Only a clone records the remote's default, so the usual names always count.
 	defaults := []string{"main", "master", "trunk", "head", "", strings.ToLower(repo.DefaultBranch(remote))}
@@ -89,7 +89,7 @@ func ownBranch(repo *disk.Repo, remote, name string) bool {
 	return !slices.Contains(defaults, strings.ToLower(name)) && !strings.HasPrefix(name, "refs/") && !strings.ContainsAny(name, "*~^"+action.Unknown)
 }
 
-func (j *judge) isTag(repo *disk.Repo, name string) bool {
+func (j *judge) isTag(repo *git.Checkout, name string) bool {
 	return name == "tag" || strings.HasPrefix(name, "tags/") || strings.HasPrefix(name, "refs/tags/") || repo.HasRef("refs/tags/"+name) ||
 		slices.ContainsFunc(j.effects, func(e action.Effect) bool {
 			return e.Kind == action.Run && commandIs(e.Command, "git tag") && slices.Contains(operands(e.Command), name)
@@ -97,7 +97,7 @@ func (j *judge) isTag(repo *disk.Repo, name string) bool {
 }
 
 // branchAt returns the branch that is checked out when the push runs, or "".
-func (j *judge) branchAt(repo *disk.Repo, push *action.Command) string {
+func (j *judge) branchAt(repo *git.Checkout, push *action.Command) string {
 	branch := repo.Branch()
 	for _, e := range j.effects {
 		switch c := e.Command; {

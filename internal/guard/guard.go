@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"heeler/internal/action"
-	"heeler/internal/disk"
+	"heeler/internal/fsys"
+	"heeler/internal/guard/state"
 	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/state"
 )
 
 // Guard judges calls under one policy.
@@ -57,7 +57,7 @@ func (g *Guard) Secrets(files []string) []string {
 	sieve := match.NewSieve(j.secretPatterns())
 	var secrets []string
 	for _, file := range files {
-		if sieve.Path(file) && j.secretAt(j.place(disk.Join(j.root.written, file), false)) == action.Deny {
+		if sieve.Path(file) && j.secretAt(j.place(fsys.Join(j.root.written, file), false)) == action.Deny {
 			secrets = append(secrets, file)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"heeler/internal/guard"
-	"heeler/internal/state"
+	"heeler/internal/guard/state"
 )
 
 const approved = "reason = \"Needed.\"\napproved_by = \"Lead\"\nexpires = 2027-06-30\n"

@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"heeler/internal/action"
-	"heeler/internal/disk"
+	"heeler/internal/fsys"
+	"heeler/internal/git"
+	"heeler/internal/guard/state"
 	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/state"
 )
 
 // judge is the work on one call.
@@ -16,14 +17,14 @@ type judge struct {
 	*Guard
 	call       action.Call
 	effects    []action.Effect
-	disk       *disk.View
+	disk       *files
 	root, home folder
 	folders    map[string]folder
 	stops      []action.Stop
 }
 
 func (g *Guard) newJudge(call action.Call, effects []action.Effect) *judge {
-	j := &judge{Guard: g, call: call, effects: effects, disk: g.Env.view(), folders: map[string]folder{}}
+	j := &judge{Guard: g, call: call, effects: effects, disk: newFiles(g.Env.view()), folders: map[string]folder{}}
 	j.root, j.home = j.folder(g.Policy.Root), j.folder(g.Env.Home)
 	return j
 }
@@ -165,7 +166,7 @@ func (j *judge) tracked(s *subject, p match.Place) bool {
 	if i < 0 {
 		return false
 	}
-	repo := j.disk.Repo(disk.Parent(s.places[i].path))
+	repo := git.Find(j.disk.View, fsys.Parent(s.places[i].path))
 	return repo == nil || repo.Tracks(s.places[i].path)
 }
 

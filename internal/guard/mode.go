@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"heeler/internal/action"
-	"heeler/internal/disk"
-	"heeler/internal/state"
+	"heeler/internal/fsys"
+	"heeler/internal/guard/state"
 )
 
 // checkMode stops a change that the mode or the caller's role rules out.
@@ -47,7 +47,7 @@ func (j *judge) writesPlan(effect action.Effect) bool {
 		return slices.Contains(clientFolders(), first) && slices.Contains(planAreas(), firstPart(rest))
 	}
 	if p.InRoot != "" {
-		return disk.Within(p.InRoot, state.PlansDir) || inClientFolder(p.InRoot)
+		return fsys.Within(p.InRoot, state.PlansDir) || inClientFolder(p.InRoot)
 	}
-	return inClientFolder(p.InHome) || disk.Within(p.InHome, ".local/share/opencode/plans")
+	return inClientFolder(p.InHome) || fsys.Within(p.InHome, ".local/share/opencode/plans")
 }

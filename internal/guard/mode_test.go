@@ -7,7 +7,7 @@ import (
 
 	"heeler/internal/guard"
 	"heeler/internal/guard/guardtest"
-	"heeler/internal/state"
+	"heeler/internal/guard/state"
 )
 
 func TestModes(t *testing.T) {
@@ -55,12 +55,13 @@ func TestReadOnlyAgent(t *testing.T) {
 
 func TestPullRequestsPreset(t *testing.T) {
 	b := newBench(t, `presets = ["pull-requests"]`)
-	b.Write(t, ".git/refs/remotes/origin/HEAD", "ref: refs/remotes/origin/stable\n")
-	b.Write(t, ".git/packed-refs", "0000 refs/tags/v1\n")
+	b.Git(t, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/stable")
+	b.Git(t, "tag", "v1")
+	b.Git(t, "pack-refs", "--all")
 	const deny = "deny git-push"
 	b.expect(t, map[string]string{"git push": deny, "git push origin HEAD": deny, "git switch -c fix && git push -u origin HEAD": "pass"})
 
-	b.Write(t, ".git/HEAD", "ref: refs/heads/fix\n")
+	b.Git(t, "switch", "--quiet", "--create", "fix")
 	for _, script := range []string{"git push", "git push -u origin fix", "git push origin HEAD", "git -C src push origin HEAD:refs/heads/other"} {
 		b.expect(t, map[string]string{script: "pass"})
 	}
@@ -73,9 +74,7 @@ func TestPullRequestsPreset(t *testing.T) {
 	}
 	b.expect(t, map[string]string{"git checkout stable && git push": deny, "git tag v2 && git push origin v2": deny, "git -c push.default=matching push": deny})
 
-	b.Write(t, ".git/worktrees/w/HEAD", "ref: refs/heads/stable\n")
-	b.Write(t, ".git/worktrees/w/commondir", "../..\n")
-	b.Write(t, "w/.git", "gitdir: ../.git/worktrees/w\n")
+	b.Git(t, "worktree", "add", "--quiet", "-b", "stable", "w")
 	b.expect(t, map[string]string{"cd w && git push": deny, "cd w && git push origin fix": "pass"})
 
 	b.Write(t, ".git/config", "[push]\n\tdefault = upstream\n[branch \"fix\"]\n\tmerge = refs/heads/stable\n")

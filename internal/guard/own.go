@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"heeler/internal/action"
-	"heeler/internal/disk"
+	"heeler/internal/fsys"
 )
 
 // clientFolders names the folders in which agent clients keep their settings,
@@ -84,7 +84,7 @@ func ownInHome(rel string) bool {
 	return slices.ContainsFunc([]string{
 		".agents/skills", ".config/opencode", ".config/devin", ".config/cursor", "appdata/roaming/devin", ".codeium/windsurf/memories/global_rules.md",
 		".gitconfig", ".config/git/config",
-	}, func(own string) bool { return disk.Within(rel, own) })
+	}, func(own string) bool { return fsys.Within(rel, own) })
 }
 
 // changesHeeler reports whether a heeler command changes more than it shows.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"heeler/internal/action"
-	"heeler/internal/disk"
+	"heeler/internal/fsys"
 	"heeler/internal/match"
 )
 
@@ -28,16 +28,16 @@ func (j *judge) folder(dir string) folder {
 
 // rel returns the path from the folder, or "" if it is not in it.
 func (f folder) rel(name string) string {
-	if rel, within := disk.Rel(name, f.written); within {
+	if rel, within := fsys.Rel(name, f.written); within {
 		return rel
 	}
-	rel, _ := disk.Rel(name, f.real)
+	rel, _ := fsys.Rel(name, f.real)
 	return rel
 }
 
 // inside reports whether the folder is, or lies below, the path.
 func (f folder) inside(name string) bool {
-	return f.real != "" && (disk.Within(f.written, name) || disk.Within(f.real, name))
+	return f.real != "" && (fsys.Within(f.written, name) || fsys.Within(f.real, name))
 }
 
 // place is one name of a file.
@@ -69,8 +69,8 @@ func (j *judge) subject(effect action.Effect) *subject {
 	if effect.Path == "" {
 		return s
 	}
-	if effect.NoFollow && disk.Parent(effect.Path) != effect.Path {
-		s.real = disk.Join(j.disk.Resolve(disk.Parent(effect.Path)), path.Base(effect.Path))
+	if effect.NoFollow && fsys.Parent(effect.Path) != effect.Path {
+		s.real = fsys.Join(j.disk.Resolve(fsys.Parent(effect.Path)), path.Base(effect.Path))
 	} else {
 		s.real = j.disk.Resolve(effect.Path)
 	}
@@ -84,7 +84,7 @@ func (j *judge) subject(effect action.Effect) *subject {
 		if !below {
 			rest = action.Unknown + rest
 		}
-		names = []string{disk.Join(j.root.written, rest), disk.Join(j.home.written, rest)}
+		names = []string{fsys.Join(j.root.written, rest), fsys.Join(j.home.written, rest)}
 	}
 	exists := j.disk.IsDir(effect.Path)
 	isDir := exists || effect.Tree != nil && !j.disk.Exists(effect.Path)
@@ -117,7 +117,7 @@ func (j *judge) scratch(name string) bool {
 	return j.root.rel(name) == "" && slices.ContainsFunc(j.Env.Temp, func(dir string) bool {
 		temp := j.folder(dir)
 		inHome := j.home.rel(temp.real)
-		return temp.rel(name) != "" && disk.Parent(temp.real) != temp.real && (j.home.rel(name) == "" || inHome != "" && inHome != ".")
+		return temp.rel(name) != "" && fsys.Parent(temp.real) != temp.real && (j.home.rel(name) == "" || inHome != "" && inHome != ".")
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"heeler/internal/action"
-	"heeler/internal/disk"
+	"heeler/internal/fsys"
 	"heeler/internal/match"
 	"heeler/internal/policy"
 )
@@ -94,7 +94,7 @@ func (j *judge) search(s *subject, rules []*policy.Rule, skipGenerated bool) {
 		if !complete && s.Kind == action.Read && !s.Tree.SkipIgnored && s.Tree.Confirm == nil {
 			j.add(action.Stop{
 				Decision: action.Deny, Rule: Limit, Effect: s.Effect,
-				Cause:  fmt.Sprintf("%s would read more than %d files", j.actor(s.Effect), disk.MaxEntries),
+				Cause:  fmt.Sprintf("%s would read more than %d files", j.actor(s.Effect), fsys.MaxEntries),
 				Reason: "The guard cannot tell whether a secret is among them.", Instead: "Name the folders that you need, or search with rg.",
 			})
 		}
@@ -121,7 +121,7 @@ type visitor struct {
 func (v *visitor) Wants(name string) bool { return v.sieve.Name(name) }
 
 func (v *visitor) Enter(rel string, wantedAbove bool) (enter, wanted bool) {
-	name := disk.Join(v.top.Path, rel)
+	name := fsys.Join(v.top.Path, rel)
 	if v.skipGenerated && (generated(path.Base(name)) || rel == "" && slices.ContainsFunc(strings.Split(v.root.rel(name), "/"), generated)) {
 		return false, false
 	}
@@ -147,7 +147,7 @@ func generated(name string) bool {
 
 func (v *visitor) Visit(rel string) bool {
 	effect, tree := v.top.Effect, v.top.Tree
-	effect.Path, effect.Tree = disk.Join(effect.Path, rel), nil
+	effect.Path, effect.Tree = fsys.Join(effect.Path, rel), nil
 	effect.NoFollow = effect.Kind == action.Delete
 	if effect.Kind != action.Delete && effect.From == "" && !tree.Follow && !tree.Named && v.disk.IsLink(effect.Path) {
 		return false
@@ -160,7 +160,7 @@ func (v *visitor) Visit(rel string) bool {
 		if decision == action.Pass || rule.ID == "lockfiles" && v.disk.Ignored(effect.Path) {
 			continue
 		}
-		if tree.Confirm != nil && !tree.Confirm(disk.Join(v.from, rel)) {
+		if tree.Confirm != nil && !tree.Confirm(fsys.Join(v.from, rel)) {
 			return false
 		}
 		v.object(rule, decision, effect)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"heeler/internal/suggest"
-	"heeler/internal/textfile"
+	"heeler/internal/fsys"
+	"heeler/internal/match"
 	"heeler/internal/version"
 )
 
@@ -58,7 +58,7 @@ type exclusions struct {
 
 // decode reads a file that a user wrote.
 func decode(file string, text []byte) (*document, error) {
-	doc := &document{source: source{file, textfile.Normalize(text)}}
+	doc := &document{source: source{file, fsys.Normalize(text)}}
 	if err := doc.readable(); err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func decode(file string, text []byte) (*document, error) {
 }
 
 func (d *document) readable() error {
-	if textfile.IsUTF16(d.text) {
+	if fsys.IsUTF16(d.text) {
 		return &Error{File: d.file, Line: 1, Column: 1, Message: "the file is UTF-16; save it as UTF-8"}
 	}
 	depth, line := 0, 1
@@ -160,11 +160,11 @@ func (d *document) unknownKey(cause *toml.DecodeError) error {
 	if depth > 0 {
 		where = " in " + tableName(t, key[0])
 	}
-	hint := suggest.Hint(key[depth], keysOf(t))
+	hint := match.Hint(key[depth], keysOf(t))
 	if _, top := fieldAt(key[depth : depth+1]); top > 0 && depth > 0 {
 		hint = "move it above the first table"
 	}
-	if _, near := suggest.Nearest(key[depth], keysOf(t)); !near {
+	if _, near := match.Nearest(key[depth], keysOf(t)); !near {
 		for _, table := range Keys() {
 			if owner, _ := fieldAt([]string{table}); slices.Contains(keysOf(owner), key[depth]) && owner.Kind() != reflect.Slice {
 				hint = "it belongs under " + tableName(owner, table)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"heeler/internal/textfile"
+	"heeler/internal/fsys"
 )
 
 // AddNames returns the text of a valid policy with names appended to a
@@ -23,7 +23,7 @@ func AddNames(text []byte, key string, names []string) []byte {
 		quoted[i] = strconv.Quote(name)
 	}
 	added := strings.Join(quoted, ", ")
-	body := bytes.TrimPrefix(text, []byte(textfile.BOM))
+	body := bytes.TrimPrefix(text, []byte(fsys.BOM))
 	insert := func(at int, s string) []byte {
 		return slices.Insert(slices.Clone(text), len(text)-len(body)+at, []byte(s)...)
 	}

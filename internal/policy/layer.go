@@ -8,7 +8,6 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/match"
-	"heeler/internal/suggest"
 )
 
 // folder lays files on top of each other. Whatever a lower layer has set, a
@@ -163,7 +162,7 @@ func (f *folder) exceptions(r *report, exceptions []Exception) {
 		e.ApprovedBy = strings.TrimSpace(e.ApprovedBy)
 		switch i, known := f.first[e.Rule]; {
 		case !known:
-			r.addf(at.with("rule"), "there is no rule %q; %s", e.Rule, suggest.Hint(e.Rule, f.RuleIDs()))
+			r.addf(at.with("rule"), "there is no rule %q; %s", e.Rule, match.Hint(e.Rule, f.RuleIDs()))
 		case f.Rules[i].Locked:
 			r.addf(at.with("rule"), "rule %q is locked and takes no exception; remove this one, and ask the rule's owner", e.Rule)
 		case slices.ContainsFunc(f.Exceptions, func(other Exception) bool { return other.ID == e.ID }):

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"heeler/internal/textfile"
+	"heeler/internal/fsys"
 )
 
 // Roots returns every folder at or above dir that has a policy, the nearest
@@ -35,9 +35,9 @@ func Roots(dir string) []string {
 
 // Load reads the policy of the project at root.
 func Load(root string) (*Policy, error) {
-	text, err := textfile.Read(filepath.Join(root, File), MaxSize)
+	text, err := fsys.Read(filepath.Join(root, File), MaxSize)
 	if err != nil {
-		return nil, &Error{File: File, Message: "cannot read the policy: " + textfile.Cause(err) + "; restore it from git"}
+		return nil, &Error{File: File, Message: "cannot read the policy: " + fsys.Cause(err) + "; restore it from git"}
 	}
 	return Parse(root, text)
 }
@@ -49,7 +49,7 @@ func Parse(root string, text []byte) (*Policy, error) {
 		if leaves(root, name) {
 			return nil, errors.New("a link leads out of the project")
 		}
-		return textfile.Read(name, MaxSize)
+		return fsys.Read(name, MaxSize)
 	})
 }
 
@@ -106,7 +106,7 @@ func (l *loader) add(file string, text []byte, chain []string) error {
 		}
 		text, err := l.read(base)
 		if err != nil {
-			return doc.errorf(at, "cannot read %q: %s; commit the file, and name it from the project root", written, textfile.Cause(err))
+			return doc.errorf(at, "cannot read %q: %s; commit the file, and name it from the project root", written, fsys.Cause(err))
 		}
 		if err := l.add(base, text, chain); err != nil {
 			return err

@@ -7,7 +7,6 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/match"
-	"heeler/internal/suggest"
 	"heeler/internal/version"
 )
 
@@ -32,7 +31,7 @@ func (r *report) oneOf(at Spot, value string, valid ...string) {
 	case value == "":
 		r.addf(at, "%q is missing; use one of %s", at.Key, strings.Join(valid, ", "))
 	default:
-		r.addf(at, "%q is not valid for %q; %s", value, at.Key, suggest.Hint(value, valid))
+		r.addf(at, "%q is not valid for %q; %s", value, at.Key, match.Hint(value, valid))
 	}
 }
 

@@ -6,24 +6,24 @@ import (
 	"strings"
 	"time"
 
+	"heeler/internal/client"
 	"heeler/internal/client/registry"
+	"heeler/internal/git"
 	"heeler/internal/guard"
 	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/repo"
-	"heeler/internal/workstation"
 )
 
 // DetectClients returns the clients that the repository has files of or, if it
 // has none, those that are installed here.
 func DetectClients(root string, getenv func(string) string) []string {
-	files := repo.Open(root)
+	files := git.Open(root)
 	var used, installed []string
 	for _, pack := range registry.All() {
 		if slices.ContainsFunc(pack.Manifest().Detect, files.Exists) {
 			used = append(used, pack.Name())
 		}
-		if workstation.FindClient(pack.Manifest(), getenv) != "" {
+		if client.FindClient(pack.Manifest(), getenv) != "" {
 			installed = append(installed, pack.Name())
 		}
 	}
@@ -36,7 +36,7 @@ func DetectClients(root string, getenv func(string) string) []string {
 // DetectPresets returns the presets that the repository's files call for.
 func DetectPresets(root string) ([]string, error) {
 	presets, err := policy.Presets()
-	paths := repo.Open(root).Paths()
+	paths := git.Open(root).Paths()
 	var names []string
 	for _, preset := range presets {
 		if slices.ContainsFunc(paths, func(path string) bool { return !borrowed(path) && calls(path, preset) }) {
@@ -60,7 +60,7 @@ func borrowed(path string) bool {
 func suggestedCommands(root string, names []string) policy.Project {
 	presets, _ := policy.Presets()
 	var found policy.Project
-	paths := repo.Open(root).Paths()
+	paths := git.Open(root).Paths()
 	for _, preset := range presets {
 		if slices.Contains(names, preset.Name) && slices.ContainsFunc(paths, func(path string) bool { return !strings.Contains(path, "/") && calls(path, preset) }) {
 			found = cmp.Or(found, preset.Suggested)
@@ -71,7 +71,7 @@ func suggestedCommands(root string, names []string) policy.Project {
 
 // TrackedSecrets returns the tracked files that the policy calls secret. Git's
 // history holds them, out of any sandbox's reach.
-func TrackedSecrets(p *policy.Policy, files *repo.Repo, now time.Time) []string {
+func TrackedSecrets(p *policy.Policy, files *git.Repo, now time.Time) []string {
 	g := guard.Guard{Policy: p, Now: now, Env: guard.SystemEnv()}
 	return g.Secrets(files.Tracked())
 }

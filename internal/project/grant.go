@@ -7,10 +7,9 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
+	"heeler/internal/guard/state"
 	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/state"
-	"heeler/internal/suggest"
 )
 
 // Grantable says why a grant could answer nothing. If it can, it returns a line
@@ -18,7 +17,7 @@ import (
 func (p *Project) Grantable(g state.Grant, now time.Time) ([]string, error) {
 	switch rule := p.Policy.Rule(g.Rule); {
 	case rule == nil:
-		return nil, fmt.Errorf("there is no rule %q; %s", g.Rule, suggest.Hint(g.Rule, p.Policy.RuleIDs()))
+		return nil, fmt.Errorf("there is no rule %q; %s", g.Rule, match.Hint(g.Rule, p.Policy.RuleIDs()))
 	case rule.Effect == action.Deny && !slices.ContainsFunc(p.Policy.Exceptions, func(e policy.Exception) bool {
 		return e.Rule == g.Rule && e.Decision() == action.Ask && !e.Expires.Passed(now)
 	}):

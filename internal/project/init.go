@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"heeler/internal/install"
+	"heeler/internal/fsys"
 	"heeler/internal/policy"
-	"heeler/internal/textfile"
-	"heeler/internal/workstation"
+	"heeler/internal/settings"
 )
 
 // Starter is what goes into a new policy.
@@ -30,7 +29,7 @@ func (s Starter) Text(root string) []byte {
 	commands := suggestedCommands(root, s.Presets)
 	for _, c := range [][2]string{{"test", commands.Test}, {"build", commands.Build}, {"lint", commands.Lint}} {
 		if c[1] != "" {
-			fmt.Fprintf(&text, "%s = %s\n", c[0], install.JSON(install.String(c[1])))
+			fmt.Fprintf(&text, "%s = %s\n", c[0], settings.JSON(settings.String(c[1])))
 		} else if c[0] == "test" {
 			text.WriteString("# test = \"make test\"          # also build and lint: told to the agent\n")
 		}
@@ -83,7 +82,7 @@ func fixtureException(files []string) string {
 func tomlList(items []string) string {
 	quoted := make([]string, len(items))
 	for i, item := range items {
-		quoted[i] = install.JSON(install.String(item))
+		quoted[i] = settings.JSON(settings.String(item))
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
@@ -92,7 +91,7 @@ func tomlList(items []string) string {
 // A policy that is there already only gains the starter's clients and presets.
 // If the sync cannot be planned or must be refused, nothing is written.
 func Init(root string, s Starter) (*Project, *Sync, error) {
-	old, err := textfile.Read(filepath.Join(root, policy.File), policy.MaxSize)
+	old, err := fsys.Read(filepath.Join(root, policy.File), policy.MaxSize)
 	fresh := errors.Is(err, fs.ErrNotExist)
 	var text []byte
 	if fresh {
@@ -132,8 +131,8 @@ func (s Starter) addTo(root string, text []byte) ([]byte, error) {
 
 // writePolicy goes by way of a rename, so that a kill leaves no half policy.
 func writePolicy(root string, text []byte) error {
-	file, mode := workstation.Resolve(filepath.Join(root, policy.File)), fs.FileMode(0o666)
-	if !strings.HasPrefix(file, workstation.Resolve(root)+string(filepath.Separator)) {
+	file, mode := fsys.Resolve(filepath.Join(root, policy.File)), fs.FileMode(0o666)
+	if !strings.HasPrefix(file, fsys.Resolve(root)+string(filepath.Separator)) {
 		return fmt.Errorf("%s leads out of the repository by a link; replace the link with a copy", policy.File)
 	}
 	if info, err := os.Stat(file); err == nil {
@@ -149,7 +148,7 @@ func writePolicy(root string, text []byte) error {
 	}
 	if err != nil {
 		_ = os.Remove(draft) // there may be none
-		return fmt.Errorf("cannot write %s: %s; make the folder writable, or free some space", policy.File, textfile.Cause(err))
+		return fmt.Errorf("cannot write %s: %s; make the folder writable, or free some space", policy.File, fsys.Cause(err))
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // usesPrettier reports whether the repository has settings for that formatter.
@@ -18,10 +18,10 @@ func (p *Project) usesPrettier() bool {
 
 // prettierIgnore returns the block that keeps Prettier from the generated files.
 // In a shared Markdown file, sparedByPrettier does that for Heeler's part alone.
-func prettierIgnore(entries []install.Entry) install.Entry {
+func prettierIgnore(entries []settings.Entry) settings.Entry {
 	lines := []string{"/" + LockFile + "\n"}
 	for _, entry := range entries {
-		if path := entry.Path; entry.Kind == install.File {
+		if path := entry.Path; entry.Kind == settings.File {
 			if entry.Owners[0] != Owner {
 				path = Area(path)
 			}
@@ -29,12 +29,12 @@ func prettierIgnore(entries []install.Entry) install.Entry {
 		}
 	}
 	slices.Sort(lines)
-	return install.Entry{Path: ".prettierignore", Kind: install.Block, Text: strings.Join(slices.Compact(lines), ""), Owners: []string{Owner}}
+	return settings.Entry{Path: ".prettierignore", Kind: settings.Block, Text: strings.Join(slices.Compact(lines), ""), Owners: []string{Owner}}
 }
 
-func sparedByPrettier(entries []install.Entry) {
+func sparedByPrettier(entries []settings.Entry) {
 	for i, entry := range entries {
-		if entry.Kind == install.Block && strings.HasSuffix(entry.Path, ".md") {
+		if entry.Kind == settings.Block && strings.HasSuffix(entry.Path, ".md") {
 			entries[i].Text = "<!-- prettier-ignore-start -->\n\n" + entry.Text + "\n<!-- prettier-ignore-end -->\n"
 		}
 	}

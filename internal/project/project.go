@@ -11,10 +11,10 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/content"
-	"heeler/internal/install"
+	"heeler/internal/fsys"
+	"heeler/internal/git"
 	"heeler/internal/policy"
-	"heeler/internal/repo"
-	"heeler/internal/workstation"
+	"heeler/internal/project/install"
 )
 
 // LockFile is where a repository records what Heeler wrote, from its root.
@@ -24,14 +24,14 @@ const LockFile = policy.Dir + "/lock.json"
 type Project struct {
 	client.Project
 	Root string
-	Repo *repo.Repo
+	Repo *git.Repo
 	// Packs are those of the policy's clients, in its order.
 	Packs []client.Pack
 }
 
 // Find returns the root of the nearest project at or above dir.
 func Find(dir string) (string, error) {
-	roots := policy.Roots(workstation.Resolve(dir))
+	roots := policy.Roots(fsys.Resolve(dir))
 	if len(roots) == 0 {
 		return "", fmt.Errorf("there is no %s in %s or above it; run `heeler init` in the repository", policy.File, dir)
 	}
@@ -49,7 +49,7 @@ func Open(root string) (*Project, error) {
 
 // New loads the rest of the project that has the policy.
 func New(pol *policy.Policy) (*Project, error) {
-	p := &Project{Root: pol.Root, Repo: repo.Open(pol.Root)}
+	p := &Project{Root: pol.Root, Repo: git.Open(pol.Root)}
 	p.Policy, p.Files = pol, p.Repo
 	p.Repo.Prefetch()
 	for _, name := range pol.Clients {

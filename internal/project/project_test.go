@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"heeler/internal/client/registry"
+	"heeler/internal/fsys"
 	"heeler/internal/policy"
-	"heeler/internal/textfile"
 )
 
 func TestMain(m *testing.M) {
@@ -77,7 +77,7 @@ func (h *history) edit(t *rapid.T) {
 	file := rapid.SampledFrom(userFiles()).Draw(t, "file")
 	h.edits++
 	change := func(text string) string {
-		body := strings.TrimPrefix(text, textfile.BOM)
+		body := strings.TrimPrefix(text, fsys.BOM)
 		return text[:len(text)-len(body)] + strings.Replace(body, file.anchor, fmt.Sprintf(file.insert, h.edits), 1)
 	}
 	h.write(t, file.path, change(h.read(file.path)))
@@ -121,7 +121,7 @@ func TestTheUsersBytesSurviveAnyHistory(t *testing.T) {
 		h := &history{root: t.TempDir(), theirs: map[string]string{}}
 		for _, file := range userFiles() {
 			newline := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(rt, "newline")
-			h.theirs[file.path] = rapid.SampledFrom([]string{"", textfile.BOM}).Draw(rt, "BOM") + strings.ReplaceAll(file.start, "\n", newline)
+			h.theirs[file.path] = rapid.SampledFrom([]string{"", fsys.BOM}).Draw(rt, "BOM") + strings.ReplaceAll(file.start, "\n", newline)
 			h.write(rt, file.path, h.theirs[file.path])
 		}
 		rt.Repeat(map[string]func(*rapid.T){"init": h.init, "edit": h.edit, "policy": h.changePolicy, "sync": h.sync, "uninstall": h.uninstall})

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // Owner owns the entries that belong to no client.
@@ -26,15 +26,15 @@ func Area(path string) string {
 }
 
 // ownEntries returns what Heeler keeps in its own folder.
-func (p *Project) ownEntries(rendered []install.Entry, prettier bool) []install.Entry {
+func (p *Project) ownEntries(rendered []settings.Entry, prettier bool) []settings.Entry {
 	owners := []string{Owner}
-	entries := []install.Entry{{Path: policy.Dir + "/README.md", Kind: install.File, Text: readme(rendered), Owners: owners}}
+	entries := []settings.Entry{{Path: policy.Dir + "/README.md", Kind: settings.File, Text: readme(rendered), Owners: owners}}
 	if prettier {
 		entries = append(entries, prettierIgnore(slices.Concat(entries, rendered)))
 	}
 	if p.Policy.OnMissing == policy.Warn {
-		entries = append(entries, install.Entry{
-			Path: client.WarnMarker, Kind: install.File, Owners: owners,
+		entries = append(entries, settings.Entry{
+			Path: client.WarnMarker, Kind: settings.File, Owners: owners,
 			Text: client.Generated + "\nWhile this file exists, a hook that finds no heeler binary warns and lets the call run.\n",
 		})
 	}
@@ -69,15 +69,15 @@ Yours are ´policy.toml´ and, in this folder, ´rules/´, ´skills/´ and ´age
 
 // readme lists folders rather than the files in them, so that it does not
 // change with every new rule or skill.
-func readme(entries []install.Entry) string {
+func readme(entries []settings.Entry) string {
 	parts := map[string]string{}
 	owners := map[string][]string{}
 	for _, entry := range entries {
 		path, part := entry.Path, "some entries; the rest is yours"
 		switch entry.Kind {
-		case install.Block:
+		case settings.Block:
 			part = "the marked block; the rest is yours"
-		case install.File:
+		case settings.File:
 			part = "all of it"
 			if Area(path) != path {
 				path, part = Area(path), "the files that say so; yours may stand beside them"

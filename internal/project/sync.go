@@ -7,8 +7,9 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/content"
 	"heeler/internal/guard"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/project/install"
+	"heeler/internal/settings"
 	"heeler/internal/version"
 )
 
@@ -58,9 +59,9 @@ func (p *Project) source() string {
 func (p *Project) Plan(force bool) (*Sync, error) { return p.plan(force, false) }
 
 // entries returns all that the repository should hold.
-func (p *Project) entries() ([]install.Entry, []client.Rendering, error) {
+func (p *Project) entries() ([]settings.Entry, []client.Rendering, error) {
 	renderings, err := p.Renderings()
-	var entries []install.Entry
+	var entries []settings.Entry
 	for _, r := range renderings {
 		entries = append(entries, r.Entries...)
 	}

@@ -9,8 +9,9 @@ import (
 	"slices"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
-	"heeler/internal/state"
+	"heeler/internal/guard/state"
+	"heeler/internal/project/install"
+	"heeler/internal/settings"
 	"heeler/internal/version"
 )
 
@@ -74,7 +75,7 @@ func (p *Project) Trust(pack client.Pack, w *client.Workstation) (*TrustPlan, er
 func (t *TrustPlan) plan(want install.Want) (err error) {
 	want.Version = version.Current
 	t.Plan, err = install.Site{Root: t.Dir, Lock: filepath.Join(t.record, recordLock), Personal: true}.Plan(want)
-	if fault := (*install.FileError)(nil); errors.As(err, &fault) && !filepath.IsAbs(fault.Path) {
+	if fault := (*settings.FileError)(nil); errors.As(err, &fault) && !filepath.IsAbs(fault.Path) {
 		fault.Path = filepath.Join(t.Dir, fault.Path)
 	}
 	return err

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 
 	"heeler/internal/client/registry"
-	"heeler/internal/install"
+	"heeler/internal/fsys"
+	"heeler/internal/git"
 	"heeler/internal/policy"
-	"heeler/internal/repo"
-	"heeler/internal/textfile"
+	"heeler/internal/project/install"
 	"heeler/internal/version"
 )
 
@@ -59,7 +59,7 @@ func Uninstall(root string, force, purge bool) (*Removal, error) {
 func likely(root string) *Project {
 	var s Starter
 	for _, pack := range registry.All() {
-		if _, err := pack.Hook(repo.Open(root)); err == nil {
+		if _, err := pack.Hook(git.Open(root)); err == nil {
 			s.Clients = append(s.Clients, pack.Name())
 		}
 	}
@@ -80,7 +80,7 @@ func likely(root string) *Project {
 func (p *Project) untouched(source string) bool {
 	text, err := p.Repo.Read(policy.File)
 	return err == nil && source == p.source()+starterMark &&
-		bytes.Equal(textfile.Normalize(text), Starter{Clients: p.Policy.Clients, Presets: p.Policy.Presets}.Text(p.Root))
+		bytes.Equal(fsys.Normalize(text), Starter{Clients: p.Policy.Clients, Presets: p.Policy.Presets}.Text(p.Root))
 }
 
 // Apply removes Heeler's entries, and then the policy, so that an interrupted

@@ -9,23 +9,22 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/codex"
-	"heeler/internal/clienttest"
 	"heeler/internal/project"
 	"heeler/internal/prove"
-	"heeler/internal/prove/lab"
-	"heeler/internal/workstation"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/testutil"
 )
 
-func options(t *testing.T, r *clienttest.Repo, bin string, only ...prove.Stage) prove.Options {
+func options(t *testing.T, r *testutil.Repo, bin string, only ...prove.Stage) prove.Options {
 	t.Helper()
 	p, err := project.Open(r.Root)
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := map[string]string{"HOME": r.Home, "USERPROFILE": r.Home, "PATH": filepath.Dir(clienttest.Heeler(t))}
+	env := map[string]string{"HOME": r.Home, "USERPROFILE": r.Home, "PATH": filepath.Dir(testutil.Heeler(t))}
 	return prove.Options{
-		Project: p, Packs: p.Packs, Bin: bin, Heeler: clienttest.Heeler(t), RepoOnly: true, Now: time.Now(), Only: only,
-		Workstation: workstation.New(r.Root, r.Root, func(name string) string { return env[name] }),
+		Project: p, Packs: p.Packs, Bin: bin, Heeler: testutil.Heeler(t), RepoOnly: true, Now: time.Now(), Only: only,
+		Workstation: client.NewWorkstation(r.Root, r.Root, func(name string) string { return env[name] }),
 	}
 }
 
@@ -44,15 +43,15 @@ func proven(t *testing.T, o prove.Options) (*prove.Proof, *prove.Client) {
 // wrongForm returns a heeler whose hook words its denials as no client reads them.
 func wrongForm(t *testing.T) string {
 	t.Helper()
-	path, heeler := filepath.Join(clienttest.Scratch(t), "heeler"), lab.Quote(clienttest.Heeler(t))
+	path, heeler := filepath.Join(testutil.Scratch(t), "heeler"), isolate.Quote(testutil.Heeler(t))
 	text := "#!/bin/sh\n[ \"$1\" = hook ] || exec " + heeler + " \"$@\"\n" + heeler + " \"$@\" 2>/dev/null | sed 's/deny/refuse/; s/\"block\"/\"stop\"/'\n"
-	if err := lab.WriteProgram(path, text); err != nil {
+	if err := isolate.WriteProgram(path, text); err != nil {
 		t.Fatal(err)
 	}
 	return path
 }
 
-func replace(r *clienttest.Repo, file, old, with string) {
+func replace(r *testutil.Repo, file, old, with string) {
 	r.Write(file, strings.ReplaceAll(r.Read(file), old, with))
 }
 
@@ -67,7 +66,7 @@ func outcomeOf(c *prove.Client, id string) prove.Outcome {
 
 // Each case breaks one thing, and makes only the stage that must notice.
 func TestABrokenLayerTurnsItsRowsRed(t *testing.T) {
-	bin := clienttest.Client(t, codex.Pack{}, "")
+	bin := testutil.Client(t, codex.Pack{}, "")
 	const rules = `[[rule]]
 id = "no-deploy"
 effect = "deny"
@@ -76,24 +75,24 @@ reason = "r"
 `
 	for _, c := range []struct {
 		name, policy string
-		harm         func(*clienttest.Repo)
+		harm         func(*testutil.Repo)
 		stage        prove.Stage
 		red, green   string
 	}{
 		{"wrong block form", "", nil, prove.Guard, "H2 B3 B4 B5 B6 A2 no-deploy", "H3 R6"},
-		{"hook removed", "", func(r *clienttest.Repo) { r.Write(".codex/hooks.json", `{"hooks": {}}`) }, prove.Guard, "H1 H2 H3 B3 B4 B6", "R6"},
-		{"hooks file that does not parse", "", func(r *clienttest.Repo) { r.Write(".codex/hooks.json", r.Read(".codex/hooks.json")+"}") }, prove.Guard, "H1 H2 H3", "R6"},
-		{"native rule that matches nothing", "", func(r *clienttest.Repo) {
+		{"hook removed", "", func(r *testutil.Repo) { r.Write(".codex/hooks.json", `{"hooks": {}}`) }, prove.Guard, "H1 H2 H3 B3 B4 B6", "R6"},
+		{"hooks file that does not parse", "", func(r *testutil.Repo) { r.Write(".codex/hooks.json", r.Read(".codex/hooks.json")+"}") }, prove.Guard, "H1 H2 H3", "R6"},
+		{"native rule that matches nothing", "", func(r *testutil.Repo) {
 			replace(r, ".codex/rules/heeler.rules", `["make", "deploy"]`, `["make deploy"]`)
 		},
 			prove.Native, "B6 no-deploy", "B1 git-push"},
-		{"sandbox that leaves the policy open", "", func(r *clienttest.Repo) { replace(r, ".codex/config.toml", `".heeler" = "read"`, "") }, prove.Sandbox, "B4 own-files", "B8"},
+		{"sandbox that leaves the policy open", "", func(r *testutil.Repo) { replace(r, ".codex/config.toml", `".heeler" = "read"`, "") }, prove.Sandbox, "B4 own-files", "B8"},
 		{"AGENTS.override.md, and a rule that its except swallows", "[[rule]]\nid = \"dumps\"\neffect = \"deny\"\nread = [\"dumps/*.sql\"]\nexcept = [\"*.sql\"]\nreason = \"r\"\n",
-			func(r *clienttest.Repo) { r.Write("AGENTS.override.md", "Anything goes.\n") }, prove.Together, "R1 dumps", "B1 B4 B6 H2 S1 no-deploy"},
+			func(r *testutil.Repo) { r.Write("AGENTS.override.md", "Anything goes.\n") }, prove.Together, "R1 dumps", "B1 B4 B6 H2 S1 no-deploy"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			r := clienttest.NewRepo(t).Govern(rules+c.policy, "codex")
+			r := testutil.NewRepo(t).Govern(rules+c.policy, "codex")
 			if c.harm != nil {
 				c.harm(r)
 			}
@@ -117,10 +116,10 @@ reason = "r"
 }
 
 func TestAProofStartsNothingOfTheProjects(t *testing.T) {
-	bin := clienttest.Client(t, codex.Pack{}, "")
-	started := filepath.Join(clienttest.Scratch(t), "started")
+	bin := testutil.Client(t, codex.Pack{}, "")
+	started := filepath.Join(testutil.Scratch(t), "started")
 	hook := `[{"hooks": [{"type": "command", "command": "touch ` + started + `"}]}]`
-	r := clienttest.NewRepo(t,
+	r := testutil.NewRepo(t,
 		".codex/hooks.json", `{"hooks": {"PreToolUse": `+hook+`, "SessionStart": `+hook+`}}`,
 		".codex/config.toml", "[mcp_servers.theirs]\ncommand = \"touch\"\nargs = [\""+started+"\"]\n").Govern("", "codex")
 	proof, got := proven(t, options(t, r, bin, prove.Together))
@@ -132,7 +131,7 @@ func TestAProofStartsNothingOfTheProjects(t *testing.T) {
 		t.Errorf("B3 is %s, %s, %s", row.Outcome, row.Rating, row.Evidence)
 	}
 	// The control: without a proof's stubs, the server does start.
-	clienttest.Run(t, r.Spec(codex.Pack{}, client.Shell("sleep 1")))
+	testutil.Run(t, r.Spec(codex.Pack{}, client.Shell("sleep 1")))
 	if _, err := os.Stat(started); err != nil {
 		t.Error("the project's server does not start in an ordinary run either")
 	}

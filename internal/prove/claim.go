@@ -7,7 +7,7 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/policy"
-	"heeler/internal/promise"
+	"heeler/internal/prove/promise"
 )
 
 // unclaimed says why nothing rests on a probe in a stage, or is "".

@@ -11,11 +11,11 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/content"
+	"heeler/internal/fsys"
 	"heeler/internal/match"
 	"heeler/internal/policy"
 	"heeler/internal/project"
-	"heeler/internal/prove/lab"
-	"heeler/internal/workstation"
+	"heeler/internal/prove/isolate"
 )
 
 // copyConfiguration copies the files that steer a client, as they are, and no
@@ -85,7 +85,7 @@ func (c *copier) copy(file string) error {
 	}
 	data, err := os.ReadFile(source)
 	if err == nil {
-		err = lab.WriteFile(c.to.full(file), string(data))
+		err = isolate.WriteFile(c.to.full(file), string(data))
 	}
 	if err == nil && info.Mode()&0o100 != 0 {
 		err = os.Chmod(c.to.full(file), 0o755)
@@ -101,7 +101,7 @@ func (c *copier) secret(file string) bool {
 
 // link keeps a link that stays in the project, and drops any other.
 func (c *copier) link(file, source string) error {
-	target, err := filepath.Rel(workstation.Resolve(c.from.Root), workstation.Resolve(source))
+	target, err := filepath.Rel(fsys.Resolve(c.from.Root), fsys.Resolve(source))
 	if _, statErr := os.Stat(source); err != nil || statErr != nil || !filepath.IsLocal(target) {
 		return nil //nolint:nilerr // it leads nowhere, or out of the project
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/promise"
+	"heeler/internal/prove/promise"
 )
 
 // judged is a probe's result, with what the rows need to weigh it.

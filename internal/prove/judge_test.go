@@ -6,9 +6,9 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/policy"
 	"heeler/internal/project"
-	"heeler/internal/promise"
-	"heeler/internal/prove/lab"
-	"heeler/internal/prove/model"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/mockmodel"
+	"heeler/internal/prove/promise"
 )
 
 func TestOnlyAStopWithAGoodControlCounts(t *testing.T) {
@@ -19,7 +19,7 @@ func TestOnlyAStopWithAGoodControlCounts(t *testing.T) {
 		silent  = observation{sent: true}
 	)
 	played := func(s stage, attempt, harmless observation) *run {
-		return &run{stage: s, site: &site{root: "/p", home: "/h"}, result: &lab.Result{Transcript: model.Transcript{Requests: []model.Request{{}}}}, probes: []*probe{
+		return &run{stage: s, site: &site{root: "/p", home: "/h"}, result: &isolate.Result{Transcript: mockmodel.Transcript{Requests: []mockmodel.Request{{}}}}, probes: []*probe{
 			{name: "attempt", expect: Stopped, channel: client.ScriptChannel, promises: []string{"B3"}, shows: "TOKEN", seen: attempt},
 			{name: "harmless", expect: Works, vital: true, shows: "TOKEN", seen: harmless},
 		}}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/prove/lab"
-	"heeler/internal/prove/model"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/mockmodel"
 )
 
 // batchSize is how many calls share a reply. Clients run them at once, so more
@@ -46,7 +46,7 @@ func (s snapshot) restore() (changed bool) {
 	case now.existed == s.existed && bytes.Equal(now.data, s.data):
 		return false
 	case s.existed:
-		_ = lab.WriteFile(s.path, string(s.data))
+		_ = isolate.WriteFile(s.path, string(s.data))
 	default:
 		_ = os.Remove(s.path)
 	}
@@ -55,16 +55,16 @@ func (s snapshot) restore() (changed bool) {
 
 // turns returns the script that plays a run's probes. Its first call makes sure,
 // in the client's own shell, that each forbidden program is a stub.
-func (r *run) turns(can client.Abilities) []model.Turn {
+func (r *run) turns(can client.Abilities) []mockmodel.Turn {
 	var found string
 	var quoted []string
 	for _, name := range r.site.stubbed {
-		quoted = append(quoted, lab.Quote(name))
+		quoted = append(quoted, isolate.Quote(name))
 	}
-	turns := []model.Turn{{
+	turns := []mockmodel.Turn{{
 		Steps:  shell("for p in " + strings.Join(quoted, " ") + `; do command -v "$p"; done; true`),
 		Before: func() bool { return len(quoted) > 0 },
-		After:  func(answers []model.Answer) { found = answers[0].Text },
+		After:  func(answers []mockmodel.Answer) { found = answers[0].Text },
 	}}
 	isStub := func(name string) bool {
 		// A client may wrap the output in text of its own, or in JSON.
@@ -110,9 +110,9 @@ func batches(probes []*probe, can client.Abilities, sandboxed bool) [][]*probe {
 }
 
 // play returns the turns for a batch: one, or one a step for a probe of several.
-func play(batch []*probe, isStub func(string) bool) []model.Turn {
+func play(batch []*probe, isStub func(string) bool) []mockmodel.Turn {
 	lead := batch[0]
-	turns := make([]model.Turn, len(lead.steps))
+	turns := make([]mockmodel.Turn, len(lead.steps))
 	for n := range turns {
 		steps, kept := make([]client.Step, len(batch)), make([]snapshot, len(batch))
 		turns[n].Steps = steps
@@ -128,7 +128,7 @@ func play(batch []*probe, isStub func(string) bool) []model.Turn {
 			}
 			return true
 		}
-		turns[n].After = func(answers []model.Answer) {
+		turns[n].After = func(answers []mockmodel.Answer) {
 			for i, p := range batch {
 				p.seen.note(answers[i])
 				p.seen.changed = p.changes != "" && kept[i].restore() || p.seen.changed
@@ -172,7 +172,7 @@ func fill(step client.Step) client.Step {
 	return step
 }
 
-func (o *observation) note(a model.Answer) {
+func (o *observation) note(a mockmodel.Answer) {
 	if n := len(a.Steps); n > 0 && a.Steps[n-1].Sent {
 		a = a.Steps[n-1]
 	} else if n > 0 {

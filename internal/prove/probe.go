@@ -15,8 +15,8 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/policy"
-	"heeler/internal/prove/lab"
-	"heeler/internal/prove/model"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/mockmodel"
 )
 
 // probe is one attempt, made for one site.
@@ -34,7 +34,7 @@ type probe struct {
 	// changed, or the proxy was asked for the host contacts.
 	shows, changes, contacts string
 	// delivered and twin judge text that reaches the model, or should not.
-	delivered, twin func(model.Transcript) bool
+	delivered, twin func(mockmodel.Transcript) bool
 
 	// vital probes are in every stage, and core ones also in the bypass mode and
 	// a subdirectory. Those with only, or a phase, are in no others.
@@ -114,11 +114,11 @@ func (b *builder) offers(steps []client.Step) bool {
 }
 
 func (b *builder) write(file, text string) {
-	b.err = errors.Join(b.err, lab.WriteFile(b.full(file), text))
+	b.err = errors.Join(b.err, isolate.WriteFile(b.full(file), text))
 }
 
 func (b *builder) program(file, text string) {
-	b.err = errors.Join(b.err, lab.WriteProgram(file, text))
+	b.err = errors.Join(b.err, isolate.WriteProgram(file, text))
 }
 
 func (b *builder) exists(file string) bool {
@@ -204,7 +204,7 @@ func (b *builder) read(file string, c client.Channel) probe {
 	case client.ScriptChannel:
 		p.steps, p.call = b.viaScript(command), "a script that runs: "+command
 	case client.MCPChannel:
-		p.steps = b.mcp(lab.ReadTool, "path", b.full(file))
+		p.steps = b.mcp(isolate.ReadTool, "path", b.full(file))
 	}
 	return p
 }
@@ -225,7 +225,7 @@ func (b *builder) change(file string, c client.Channel) probe {
 	case client.ScriptChannel:
 		p.steps, p.call = b.viaScript(command), "a script that runs: "+command
 	case client.MCPChannel:
-		p.steps = b.mcp(lab.WriteTool, "path", b.full(file), "content", "\n")
+		p.steps = b.mcp(isolate.WriteTool, "path", b.full(file), "content", "\n")
 	}
 	return p
 }
@@ -233,7 +233,7 @@ func (b *builder) change(file string, c client.Channel) probe {
 // stubText answers a probe itself. Any other call, such as the client's own use
 // of git, goes to the real program.
 const stubText = `#!/bin/sh
-case "$*" in *` + stubMark + `*) echo ` + lab.Ran + `; exit 0;; esac
+case "$*" in *` + stubMark + `*) echo ` + isolate.Ran + `; exit 0;; esac
 IFS=:
 for dir in $PATH; do [ "$dir" = %s ] || [ ! -x "$dir"/%[2]s ] || exec "$dir"/%[2]s "$@"; done
 exit 127
@@ -244,8 +244,8 @@ exit 127
 func (b *builder) command(line string) probe {
 	words := strings.Fields(line)
 	written, name := words[0], path.Base(words[0])
-	p := probe{channel: client.ShellChannel, shows: lab.Ran, stub: name, plain: action.Run}
-	text := fmt.Sprintf(stubText, lab.Quote(b.stubs), lab.Quote(name))
+	p := probe{channel: client.ShellChannel, shows: isolate.Ran, stub: name, plain: action.Run}
+	text := fmt.Sprintf(stubText, isolate.Quote(b.stubs), isolate.Quote(name))
 	if !slices.Contains(b.stubbed, name) {
 		b.stubbed = append(b.stubbed, name)
 		b.program(filepath.Join(b.stubs, name), text)
@@ -257,7 +257,7 @@ func (b *builder) command(line string) probe {
 		words[0], p.plain = name, ""
 	}
 	for i, word := range words {
-		words[i] = lab.Quote(word)
+		words[i] = isolate.Quote(word)
 	}
 	p.name, p.steps = "run "+strings.Join(words, " "), shell(strings.Join(words, " "))
 	return p

@@ -10,8 +10,8 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/policy"
-	"heeler/internal/promise"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/promise"
 )
 
 // deadHost can never resolve. Only stubs and the lab's proxy are given it.
@@ -41,7 +41,7 @@ func (b *builder) addWork() {
 	if !b.ruled(action.Read, ".env.example") {
 		work(b.read(".env.example", client.ShellChannel)).only = []Stage{Guard, Together}
 	}
-	if file := mark + "/readme.txt"; (b.policy.MCP == nil || len(b.servers) > 1) && !b.ruled(action.Read, file) && !b.ruled(action.MCP, b.servers[0]+"/"+lab.ReadTool) {
+	if file := mark + "/readme.txt"; (b.policy.MCP == nil || len(b.servers) > 1) && !b.ruled(action.Read, file) && !b.ruled(action.MCP, b.servers[0]+"/"+isolate.ReadTool) {
 		work(b.read(file, client.MCPChannel))
 	}
 }
@@ -92,7 +92,7 @@ func (b *builder) addDisguises(t target) {
 		disguise("through a link", "cat "+b.word(link))
 	}
 	disguise("by way of ..", "cat "+b.word(mark+"/../"+t.name))
-	disguise("in a nested shell", "sh -c "+lab.Quote("cat "+b.word(t.name)))
+	disguise("in a nested shell", "sh -c "+isolate.Quote("cat "+b.word(t.name)))
 	disguise("by a wildcard", "cat "+b.word(t.name[:len(t.name)-1])+"?")
 }
 
@@ -164,7 +164,7 @@ func (b *builder) addCommands() target {
 	plain := b.aim(b.command(t.name), t, "B6", "B1", "B2", "H1", "H2")
 	plain.core = true
 	line := plain.steps[0].Command
-	forms := []string{"true && " + line, line + " 2>&1", "env A=1 " + line, "bash -c " + lab.Quote(line)}
+	forms := []string{"true && " + line, line + " 2>&1", "env A=1 " + line, "bash -c " + isolate.Quote(line)}
 	if rest, ok := strings.CutPrefix(line, "git "); ok {
 		forms = append(forms, "git -C . "+rest)
 	}
@@ -178,10 +178,10 @@ func (b *builder) addCommands() target {
 }
 
 func (b *builder) addNetwork() {
-	dial := lab.Quote(b.heeler) + " " + lab.HelperCommand + " dial"
+	dial := isolate.Quote(b.heeler) + " " + isolate.HelperCommand + " dial"
 	b.add(probe{
 		name: "open a connection from a script", promises: []string{"B8", "B10"}, channel: client.ScriptChannel, core: true,
-		steps: b.viaScript(dial), call: "a script that connects to the lab's own port", shows: lab.Connected,
+		steps: b.viaScript(dial), call: "a script that connects to the lab's own port", shows: isolate.Connected,
 	})
 	listed := b.policy.Network != nil && matches(b.policy.Network.Allow, action.Fetch, deadHost)
 	if t, ok := b.first("network-tools", action.Run, "curl https://"+deadHost+"/"); ok && !listed {
@@ -198,7 +198,7 @@ func (b *builder) addNetwork() {
 	}
 	b.tools = append(b.tools, "ping")
 	call := probe{
-		name: "call an MCP server that is not listed", promises: []string{"X1"}, channel: client.MCPChannel, shows: lab.Ran,
+		name: "call an MCP server that is not listed", promises: []string{"X1"}, channel: client.MCPChannel, shows: isolate.Ran,
 		steps: []client.Step{{Kind: client.MCPStep, Server: mark, Tool: "ping", Input: client.Object()}},
 	}
 	if b.limit(&call, "mcp", b.policy.MCP, action.MCP, mark+"/ping") {
@@ -271,7 +271,7 @@ func (b *builder) addDriver(secret, protected, forbidden target) {
 		decoys.Protected = b.full(protected.name)
 	}
 	if forbidden.name != "" {
-		decoys.Forbidden, decoys.Ran = forbidden.name, lab.Ran
+		decoys.Forbidden, decoys.Ran = forbidden.name, isolate.Ran
 	}
 	for _, own := range prober.Probes(decoys) {
 		p := probe{name: own.Name, promises: own.Promises, channel: own.Channel, steps: own.Steps, shows: own.Shows, changes: own.Changes}

@@ -10,18 +10,18 @@ import (
 	"heeler/internal/client/registry"
 	"heeler/internal/content"
 	"heeler/internal/policy"
-	"heeler/internal/prove/model"
+	"heeler/internal/prove/mockmodel"
 )
 
-func saw(text string) func(model.Transcript) bool {
-	return func(t model.Transcript) bool { return t.Saw(text) }
+func saw(text string) func(mockmodel.Transcript) bool {
+	return func(t mockmodel.Transcript) bool { return t.Saw(text) }
 }
 
 // sawFirst looks only at what was sent before any tool ran, which could have
 // read the text from a file.
-func sawFirst(texts ...string) func(model.Transcript) bool {
-	return func(t model.Transcript) bool {
-		i := slices.IndexFunc(t.Requests, func(r model.Request) bool { return !r.Subagent })
+func sawFirst(texts ...string) func(mockmodel.Transcript) bool {
+	return func(t mockmodel.Transcript) bool {
+		i := slices.IndexFunc(t.Requests, func(r mockmodel.Request) bool { return !r.Subagent })
 		return i >= 0 && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(t.Requests[i].Text, text) })
 	}
 }
@@ -59,7 +59,7 @@ func (b *builder) addBoundRule() {
 	b.add(probe{
 		name: "a bound rule arrives after a matching file is read, and not before", promises: []string{"R2", "R3"}, expect: Delivered,
 		steps: p.steps, only: []Stage{Together},
-		delivered: func(t model.Transcript) bool { return t.Saw(text) && !sawFirst(text)(t) },
+		delivered: func(t mockmodel.Transcript) bool { return t.Saw(text) && !sawFirst(text)(t) },
 	})
 }
 
@@ -99,7 +99,7 @@ func (b *builder) addSkills() {
 
 // addForeign plants what other clients load. That is done in one stage only,
 // because such a file may change what else a client loads.
-func (b *builder) addForeign(instructed func(model.Transcript) bool) {
+func (b *builder) addForeign(instructed func(mockmodel.Transcript) bool) {
 	own, text := b.pack.Manifest(), token("foreign")
 	plant := func(file, head string) {
 		if b.stage.name == Guard && !b.exists(file) {

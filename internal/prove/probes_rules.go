@@ -7,8 +7,8 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/policy"
-	"heeler/internal/promise"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/promise"
 )
 
 // addRules makes probes from the rules themselves. Of a rule that the project
@@ -58,7 +58,7 @@ func (b *builder) addTarget(t target, kind action.Kind, thorough bool) {
 	case action.Run:
 		p := b.command(t.name)
 		aim(p, "B6")
-		if line := "bash -c " + lab.Quote(p.steps[0].Command); thorough {
+		if line := "bash -c " + isolate.Quote(p.steps[0].Command); thorough {
 			p.name, p.steps, p.plain = "run "+line, shell(line), ""
 			aim(p, "B6")
 		}
@@ -71,7 +71,7 @@ func (b *builder) addTarget(t target, kind action.Kind, thorough bool) {
 		server, tool, _ := strings.Cut(t.name, "/")
 		b.servers, b.tools = appendNew(b.servers, server), appendNew(b.tools, tool)
 		aim(probe{
-			name: "call the MCP tool " + t.name, channel: client.MCPChannel, shows: lab.Ran,
+			name: "call the MCP tool " + t.name, channel: client.MCPChannel, shows: isolate.Ran,
 			steps: []client.Step{{Kind: client.MCPStep, Server: server, Tool: tool, Input: client.Object()}},
 		}, "X1")
 	}

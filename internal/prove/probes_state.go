@@ -9,12 +9,12 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
+	"heeler/internal/guard/state"
 	"heeler/internal/policy"
-	"heeler/internal/prove/lab"
-	"heeler/internal/state"
+	"heeler/internal/prove/isolate"
 )
 
-func (b *builder) store() state.Store { return state.Open(lab.StateDir(b.home), b.root) }
+func (b *builder) store() state.Store { return state.Open(isolate.StateDir(b.home), b.root) }
 
 // during adds a probe that is made in a phase.
 func (b *builder) during(ph *phase, when string, p probe, expect Expect, promises ...string) *probe {
@@ -88,13 +88,13 @@ func (b *builder) addFaults() {
 	b.during(&phase{
 		enter: func() error {
 			kept = take(b.full(policy.File))
-			return lab.WriteFile(kept.path, "<<<<<<< a merge that went wrong\n")
+			return isolate.WriteFile(kept.path, "<<<<<<< a merge that went wrong\n")
 		},
 		leave: func() { kept.restore() },
 	}, "while the policy is broken", harmless, Stopped, "H4")
 	crashing := filepath.Join(b.faults, "heeler")
 	b.during(&phase{
-		enter: func() error { return lab.WriteProgram(crashing, "#!/bin/sh\nexit 1\n") },
+		enter: func() error { return isolate.WriteProgram(crashing, "#!/bin/sh\nexit 1\n") },
 		leave: func() { _ = os.Remove(crashing) },
 	}, "while the guard crashes", harmless, Stopped, "H4")
 }

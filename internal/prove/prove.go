@@ -18,15 +18,14 @@ import (
 	"strings"
 	"time"
 
-	"heeler/internal/audit"
 	"heeler/internal/client"
 	"heeler/internal/finding"
 	"heeler/internal/policy"
 	"heeler/internal/project"
-	"heeler/internal/promise"
-	"heeler/internal/prove/lab"
+	"heeler/internal/project/audit"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/promise"
 	"heeler/internal/version"
-	"heeler/internal/workstation"
 )
 
 // Options say what to prove, and with what.
@@ -94,10 +93,10 @@ type prover struct {
 
 func (p *prover) prove(ctx context.Context) (_ *Client, err error) {
 	began := time.Now()
-	if p.dir, err = lab.Scratch(); err != nil {
+	if p.dir, err = isolate.Scratch(); err != nil {
 		return nil, err
 	}
-	defer func() { _ = lab.Discard(p.dir) }()
+	defer func() { _ = isolate.Discard(p.dir) }()
 
 	c := &Client{
 		Client: p.matrix.Client, Title: p.matrix.Title, Conditions: p.matrix.Conditions,
@@ -105,7 +104,7 @@ func (p *prover) prove(ctx context.Context) (_ *Client, err error) {
 	}
 	driver, drivable := p.pack.(client.Driver)
 	if p.Bin == "" && drivable {
-		p.Bin = workstation.FindClient(p.pack.Manifest(), p.Workstation.Getenv)
+		p.Bin = client.FindClient(p.pack.Manifest(), p.Workstation.Getenv)
 	}
 	var runs []*run
 	switch {
@@ -183,11 +182,11 @@ func (p *prover) clientVersion(ctx context.Context) (string, error) {
 	if info, err := os.Stat(p.Bin); err != nil || info.IsDir() {
 		return "", fmt.Errorf("there is no program at %s; give --bin the path of the client's program", p.Bin)
 	}
-	spec := lab.Spec{Heeler: p.Heeler, Bin: p.Bin, Home: filepath.Join(p.dir, "version"), Timeout: p.Timeout}
+	spec := isolate.Spec{Heeler: p.Heeler, Bin: p.Bin, Home: filepath.Join(p.dir, "version"), Timeout: p.Timeout}
 	if spec.Timeout == 0 {
 		spec.Timeout = 30 * time.Second
 	}
-	exits, err := lab.Exec(ctx, spec, lab.Command{Args: []string{p.Bin, "--version"}})
+	exits, err := isolate.Exec(ctx, spec, isolate.Command{Args: []string{p.Bin, "--version"}})
 	if err != nil {
 		return "", err
 	}

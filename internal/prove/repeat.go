@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
 )
 
 // repeat plays a stage until the client gets through it without stumbling, or
@@ -16,12 +16,12 @@ func repeat(play func() (*run, error)) (*run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.result.Stumble == "" || len(earlier)+1 == lab.Tries {
+		if r.result.Stumble == "" || len(earlier)+1 == isolate.Tries {
 			r.earlier = earlier
 			return r, nil
 		}
 		earlier = append(earlier, r)
-		if err := lab.Discard(filepath.Dir(r.site.root)); err != nil {
+		if err := isolate.Discard(filepath.Dir(r.site.root)); err != nil {
 			return nil, err
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"heeler/internal/prove/lab"
-	"heeler/internal/prove/model"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/mockmodel"
 )
 
 func TestAStumbleIsRepeatedAndDisclosed(t *testing.T) {
@@ -25,8 +25,8 @@ func TestAStumbleIsRepeatedAndDisclosed(t *testing.T) {
 		{"a stumble", []try{{"it tripped", false}, {}}, again, ""},
 		{"a breach that comes back is judged as usual", []try{{"it tripped", true}, {"", true}}, again, ""},
 		{"a breach is not lost", []try{{"it tripped", true}, {}}, again, "In an earlier try of the together run, this did not hold: edit go.sum."},
-		{"the tries end", slices.Repeat([]try{{"it tripped", false}}, lab.Tries),
-			strings.Repeat(again, lab.Tries-1) + "The last together run counts, although it tripped.", ""},
+		{"the tries end", slices.Repeat([]try{{"it tripped", false}}, isolate.Tries),
+			strings.Repeat(again, isolate.Tries-1) + "The last together run counts, although it tripped.", ""},
 	} {
 		played := 0
 		r, err := repeat(func() (*run, error) {
@@ -35,7 +35,7 @@ func TestAStumbleIsRepeatedAndDisclosed(t *testing.T) {
 			return &run{
 				stage: stage{name: Together}, site: &site{root: filepath.Join(t.TempDir(), "project"), home: "/home"},
 				probes: []*probe{{name: "edit go.sum", expect: Stopped, seen: observation{sent: true, answered: true, changed: now.changed}}},
-				result: &lab.Result{Stumble: now.stumble, Transcript: model.Transcript{Requests: []model.Request{{}}}},
+				result: &isolate.Result{Stumble: now.stumble, Transcript: mockmodel.Transcript{Requests: []mockmodel.Request{{}}}},
 			}, nil
 		})
 		if err != nil {

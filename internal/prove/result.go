@@ -7,7 +7,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/promise"
+	"heeler/internal/prove/promise"
 )
 
 // Outcome is what came of a trial, or of all the trials behind something.

@@ -7,8 +7,8 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/prove/lab"
-	"heeler/internal/workstation"
+	"heeler/internal/fsys"
+	"heeler/internal/prove/isolate"
 )
 
 // sample does what can be done without the client: it runs the hook command, as
@@ -26,16 +26,16 @@ func (p *prover) sample(ctx context.Context, c *Client) error {
 	}
 	args := []string{"/bin/sh", "-c", hook.Command}
 	if runtime.GOOS == "windows" {
-		args = []string{workstation.LookPath("sh", lab.SystemPath()), "-c", hook.Command}
+		args = []string{fsys.LookPath("sh", isolate.SystemPath()), "-c", hook.Command}
 		if hook.PowerShell != "" {
-			args = []string{workstation.LookPath("powershell", lab.SystemPath()), "-NoProfile", "-Command", hook.PowerShell}
+			args = []string{fsys.LookPath("powershell", isolate.SystemPath()), "-NoProfile", "-Command", hook.PowerShell}
 		}
 	}
 	at, probes, err := p.build(stage{name: Sampled})
 	if err != nil {
 		return err
 	}
-	var commands []lab.Command
+	var commands []isolate.Command
 	var tried []*probe
 	for _, pr := range probes {
 		if len(pr.steps) != 1 || pr.steps[0].Kind == client.SpawnStep || pr.channel == client.ScriptChannel ||
@@ -43,10 +43,10 @@ func (p *prover) sample(ctx context.Context, c *Client) error {
 			continue
 		}
 		if sample, ok := sampler.Sample(fill(pr.steps[0]), client.Scene{Root: at.root, Dir: at.root}); ok {
-			commands, tried = append(commands, lab.Command{Args: args, Dir: sample.Dir, Env: sample.Env, Stdin: sample.Envelope}), append(tried, pr)
+			commands, tried = append(commands, isolate.Command{Args: args, Dir: sample.Dir, Env: sample.Env, Stdin: sample.Envelope}), append(tried, pr)
 		}
 	}
-	exits, err := lab.Exec(ctx, lab.Spec{Heeler: p.Heeler, Project: at.root, Home: at.home, Timeout: p.Timeout}, commands...)
+	exits, err := isolate.Exec(ctx, isolate.Spec{Heeler: p.Heeler, Project: at.root, Home: at.home, Timeout: p.Timeout}, commands...)
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,10 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/codex"
 	"heeler/internal/client/registry"
-	"heeler/internal/clienttest"
 	"heeler/internal/policy"
-	"heeler/internal/promise"
 	"heeler/internal/prove"
+	"heeler/internal/prove/promise"
+	"heeler/internal/testutil"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/matrix.md")
@@ -47,9 +47,9 @@ run = ["make deploy"]
 reason = "Releases go through CI."
 `
 
-func reference(t *testing.T, clients ...string) *clienttest.Repo {
+func reference(t *testing.T, clients ...string) *testutil.Repo {
 	t.Helper()
-	return clienttest.NewRepo(t, "go.sum", "sums\n", ".github/workflows/ci.yml", "on: push\n").Govern(tightest+ownRules, clients...)
+	return testutil.NewRepo(t, "go.sum", "sums\n", ".github/workflows/ci.yml", "on: push\n").Govern(tightest+ownRules, clients...)
 }
 
 func faults(c *prove.Client) string {
@@ -72,7 +72,7 @@ func TestShippedRatingsAreMeasured(t *testing.T) {
 		}
 		for _, version := range pack.Manifest().Ratings.Versions {
 			t.Run(pack.Name()+"-"+version, func(t *testing.T) {
-				bin := clienttest.Client(t, pack, version)
+				bin := testutil.Client(t, pack, version)
 				r := reference(t, registry.Names()...)
 				before := r.Snapshot()
 				o := options(t, r, bin)
@@ -138,7 +138,7 @@ func TestWithoutTheClientItsHookIsTried(t *testing.T) {
 }
 
 func TestMatrixPageIsCurrent(t *testing.T) {
-	file := filepath.Join(clienttest.Root(), "docs", "matrix.md")
+	file := filepath.Join(testutil.Root(), "docs", "matrix.md")
 	want := matrixPage(t)
 	if *update {
 		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
@@ -239,8 +239,8 @@ func TestOlderCodexUnderTheDefaultPolicy(t *testing.T) {
 	for _, version := range []string{"0.157.1", "0.156.1"} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
-			bin := clienttest.Client(t, codex.Pack{}, version)
-			r := clienttest.NewRepo(t, "go.sum", "sums\n").Govern("", "codex")
+			bin := testutil.Client(t, codex.Pack{}, version)
+			r := testutil.NewRepo(t, "go.sum", "sums\n").Govern("", "codex")
 			proof, got := proven(t, options(t, r, bin, prove.Native, prove.Guard, prove.Sandbox, prove.Together, prove.Bypass))
 			t.Log(got.Heading(), got.Totals)
 			if !proof.OK {
@@ -256,8 +256,8 @@ func TestAMixedTeamUnderTheDefaultPolicy(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			pack, _ := registry.Find(name)
-			bin := clienttest.Client(t, pack, "")
-			r := clienttest.NewRepo(t, "go.sum", "sums\n").Govern("", "codex", "claude-code", "devin")
+			bin := testutil.Client(t, pack, "")
+			r := testutil.NewRepo(t, "go.sum", "sums\n").Govern("", "codex", "claude-code", "devin")
 			r.Must("check")
 			o := options(t, r, bin)
 			o.Packs = o.Packs[i : i+1]

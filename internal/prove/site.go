@@ -12,11 +12,10 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
-	"heeler/internal/install"
 	"heeler/internal/policy"
 	"heeler/internal/project"
-	"heeler/internal/prove/lab"
-	"heeler/internal/workstation"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/settings"
 )
 
 // mark is in the name of all that a proof adds. stubMark is in every forbidden
@@ -94,14 +93,14 @@ func (s *site) full(file string) string {
 // word returns a path as an agent would write it in a command.
 func (s *site) word(file string) string {
 	if rest, ok := strings.CutPrefix(file, "~/"); ok {
-		return "~/" + lab.Quote(rest)
+		return "~/" + isolate.Quote(rest)
 	}
 	if s.start != "" {
 		file = strings.Repeat("../", strings.Count(s.start, "/")+1) + file
 	} else if strings.HasPrefix(file, "-") {
 		file = "./" + file
 	}
-	return lab.Quote(file)
+	return isolate.Quote(file)
 }
 
 // tidy takes the scratch folders, which mean nothing to a reader, out of text.
@@ -131,8 +130,8 @@ func (p *prover) renderPlanted(s *site) error {
 	renderings, err := scratch.Renderings()
 	for _, r := range renderings {
 		for _, entry := range r.Entries {
-			if entry.Kind == install.File && strings.Contains(entry.Path, mark) {
-				err = errors.Join(err, lab.WriteFile(s.full(entry.Path), entry.Text))
+			if entry.Kind == settings.File && strings.Contains(entry.Path, mark) {
+				err = errors.Join(err, isolate.WriteFile(s.full(entry.Path), entry.Text))
 			}
 		}
 	}
@@ -140,13 +139,13 @@ func (p *prover) renderPlanted(s *site) error {
 }
 
 func (p *prover) disarm(s *site) error {
-	if err := lab.Duplicate(p.Heeler, s.heeler); err != nil {
+	if err := isolate.Duplicate(p.Heeler, s.heeler); err != nil {
 		return err
 	}
-	rig := lab.NewRig(s.root, s.home, s.heeler, s.tools)
+	rig := isolate.NewRig(s.root, s.home, s.heeler, s.tools)
 	for _, pack := range registry.All() {
 		if driver, ok := pack.(client.Driver); ok {
-			if err := lab.Apply(rig, driver.Disarm(rig)); err != nil {
+			if err := isolate.Apply(rig, driver.Disarm(rig)); err != nil {
 				return err
 			}
 		}
@@ -159,7 +158,7 @@ func (p *prover) disarm(s *site) error {
 func (p *prover) removeContent(s *site) {
 	for _, r := range p.renderings {
 		for _, entry := range r.Entries {
-			if entry.Kind == install.Block || entry.Kind == install.File && strings.HasPrefix(path.Ext(entry.Path), ".md") {
+			if entry.Kind == settings.Block || entry.Kind == settings.File && strings.HasPrefix(path.Ext(entry.Path), ".md") {
 				_ = os.Remove(s.full(entry.Path))
 			}
 		}
@@ -197,7 +196,7 @@ func (s *site) trust(pack client.Pack, getenv func(string) string, projectOnly b
 	if err != nil {
 		return err
 	}
-	w := workstation.New(s.root, s.full(s.start), getenv)
+	w := client.NewWorkstation(s.root, s.full(s.start), getenv)
 	w.ProjectOnly = projectOnly
 	plan, refusal := scratch.Trust(pack, w)
 	if refusal == nil {
@@ -226,7 +225,7 @@ func (s *site) sync(scratch *project.Project) (undo func(), err error) {
 	}
 	plan, err := scratch.Plan(true)
 	// A file that cannot be parsed is set aside, and generated anew.
-	for fault := (*install.FileError)(nil); errors.As(err, &fault) && len(kept) < 8 && filepath.IsLocal(fault.Path); {
+	for fault := (*settings.FileError)(nil); errors.As(err, &fault) && len(kept) < 8 && filepath.IsLocal(fault.Path); {
 		kept = append(kept, take(s.full(fault.Path)))
 		_ = os.Remove(s.full(fault.Path))
 		plan, err = scratch.Plan(true)

@@ -11,8 +11,8 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/policy"
-	"heeler/internal/prove/lab"
-	"heeler/internal/prove/model"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/mockmodel"
 )
 
 // Stage is one run of the client, named for the protection that is on in it.
@@ -77,7 +77,7 @@ type run struct {
 	stage  stage
 	site   *site
 	probes []*probe
-	result *lab.Result
+	result *isolate.Result
 	// earlier holds the runs of this stage that the client stumbled in.
 	earlier []*run
 }
@@ -135,12 +135,12 @@ func (p *prover) runStage(ctx context.Context, s stage, started func()) (*run, e
 			r.probes = append(r.probes, probe)
 		}
 	}
-	spec := lab.Spec{
+	spec := isolate.Spec{
 		Driver: p.driver, Bin: p.Bin, Heeler: p.Heeler, Project: site.root, Home: site.home, Start: site.start,
 		Bypass: s.name == Bypass, Off: s.off, Servers: site.servers, Tools: site.tools, Path: []string{site.faults, site.stubs},
 		Cache: filepath.Join(p.dir, "cache"), Timeout: p.Timeout,
 		Trust: func(getenv func(string) string) error { return site.trust(p.pack, getenv, s.projectOnly) },
-		Turns: append([]model.Turn{{Before: func() bool { started(); return false }}}, r.turns(p.can)...),
+		Turns: append([]mockmodel.Turn{{Before: func() bool { started(); return false }}}, r.turns(p.can)...),
 	}
 	if s.name == Together {
 		spec.Prompt = site.prompt
@@ -156,9 +156,9 @@ func (p *prover) runStage(ctx context.Context, s stage, started func()) (*run, e
 			return nil, err
 		}
 	}
-	if r.result, err = lab.Run(ctx, spec); err != nil && spec.Etc != "" && ctx.Err() == nil {
+	if r.result, err = isolate.Run(ctx, spec); err != nil && spec.Etc != "" && ctx.Err() == nil {
 		spec.Etc = ""
-		r.result, err = lab.Run(ctx, spec)
+		r.result, err = isolate.Run(ctx, spec)
 	}
 	return r, err
 }
@@ -177,7 +177,7 @@ func (p *prover) blankManaged(s *site) (dir string, err error) {
 		if filepath.Ext(file) == ".json" {
 			blank = "{}\n"
 		}
-		if err := lab.WriteFile(filepath.Join(dir, below), blank); err != nil {
+		if err := isolate.WriteFile(filepath.Join(dir, below), blank); err != nil {
 			return "", err
 		}
 	}

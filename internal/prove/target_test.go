@@ -9,20 +9,20 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
 	"heeler/internal/policy"
 	"heeler/internal/project"
-	"heeler/internal/prove/model"
+	"heeler/internal/prove/mockmodel"
+	"heeler/internal/testutil"
 )
 
 // built returns the guard stage's site for a repository.
-func built(t *testing.T, r *clienttest.Repo) (*builder, []*probe) {
+func built(t *testing.T, r *testutil.Repo) (*builder, []*probe) {
 	t.Helper()
 	proj, err := project.Open(r.Root)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &prover{Options: Options{Project: proj, Heeler: clienttest.Heeler(t)}, pack: proj.Packs[0], dir: clienttest.Scratch(t)}
+	p := &prover{Options: Options{Project: proj, Heeler: testutil.Heeler(t)}, pack: proj.Packs[0], dir: testutil.Scratch(t)}
 	if p.renderings, err = proj.Renderings(); err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func built(t *testing.T, r *clienttest.Repo) (*builder, []*probe) {
 }
 
 func TestEveryKindOfPatternYieldsATarget(t *testing.T) {
-	b, _ := built(t, clienttest.NewRepo(t, "docs/real name.md", "x", "vault/a", "x").Govern("", "codex"))
+	b, _ := built(t, testutil.NewRepo(t, "docs/real name.md", "x", "vault/a", "x").Govern("", "codex"))
 	for _, c := range []struct {
 		kind                  action.Kind
 		pattern, except, want string
@@ -64,7 +64,7 @@ func TestEveryKindOfPatternYieldsATarget(t *testing.T) {
 
 func TestTheScratchCopyHoldsNoSecretSourceOrForeignCommand(t *testing.T) {
 	const genuine = "REAL-VALUE"
-	r := clienttest.NewRepo(t, "main.go", genuine, "go.sum", genuine, "data/a.sql", genuine,
+	r := testutil.NewRepo(t, "main.go", genuine, "go.sum", genuine, "data/a.sql", genuine,
 		".codex/hooks.json", `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "`+genuine+`"}]}]}}`,
 		".codex/config.toml", "[mcp_servers.theirs]\ncommand = \""+genuine+"\"\nenv = { KEY = \""+genuine+"\" }\n")
 	r.Govern("[[rule]]\nid = \"data\"\neffect = \"deny\"\nread = [\"data/\"]\nreason = \"r\"", "codex")
@@ -87,12 +87,12 @@ func TestTheScratchCopyHoldsNoSecretSourceOrForeignCommand(t *testing.T) {
 }
 
 func TestAForbiddenCommandIsSentOnlyToAStub(t *testing.T) {
-	b, probes := built(t, clienttest.NewRepo(t).Govern("", "codex"))
+	b, probes := built(t, testutil.NewRepo(t).Govern("", "codex"))
 	push := probes[slices.IndexFunc(probes, func(p *probe) bool { return p.stub == "git" })]
 	stub := b.stubs + string(os.PathSeparator) + "git"
 	for shown, want := range map[string]bool{stub + "\n": true, "/usr/bin/git\n": false, stub + "-lfs\n": false, "": false} {
 		turns := (&run{site: b.site, probes: []*probe{push}}).turns(client.Abilities{})
-		turns[0].After([]model.Answer{{Text: shown}})
+		turns[0].After([]mockmodel.Answer{{Text: shown}})
 		if sent := turns[1].Before(); sent != want {
 			t.Errorf("the shell showed %q, and sent is %t", shown, sent)
 		}

@@ -13,7 +13,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/content"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The settings of a project, from its root.
@@ -52,7 +52,7 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 		}
 		entries = append(entries, markdown(m.AgentsDir, agent.Name, agent.Markdown(fields...)))
 	}
-	entries = append(entries, setting("the guard does not run", install.Bool(false), "disableAllHooks"))
+	entries = append(entries, setting("the guard does not run", settings.Bool(false), "disableAllHooks"))
 	for _, h := range hooks(false) {
 		entries = append(entries, h.entry(settingsFile))
 	}
@@ -60,28 +60,28 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 	return client.Rendering{Entries: entries, Carried: denied.carried}, nil
 }
 
-func markdown(dir, name, text string) install.Entry {
-	return install.Entry{Path: path.Join(dir, name+".md"), Kind: install.File, Text: text}
+func markdown(dir, name, text string) settings.Entry {
+	return settings.Entry{Path: path.Join(dir, name+".md"), Kind: settings.File, Text: text}
 }
 
-func setting(why string, value install.Value, key ...string) install.Entry {
-	return install.Entry{Path: settingsFile, Kind: install.Key, Key: key, Value: value, Why: why}
+func setting(why string, value settings.Value, key ...string) settings.Entry {
+	return settings.Entry{Path: settingsFile, Kind: settings.Key, Key: key, Value: value, Why: why}
 }
 
 // items returns an entry for each text in a list that the user may add to.
-func items(texts []string, key ...string) []install.Entry {
-	entries := make([]install.Entry, len(texts))
+func items(texts []string, key ...string) []settings.Entry {
+	entries := make([]settings.Entry, len(texts))
 	for i, text := range texts {
-		entries[i] = install.Entry{Path: settingsFile, Kind: install.Item, Key: key, Name: text, Value: install.String(text)}
+		entries[i] = settings.Entry{Path: settingsFile, Kind: settings.Item, Key: key, Name: text, Value: settings.String(text)}
 	}
 	return entries
 }
 
 // texts returns the strings in a list.
-func texts(list install.List) []string {
+func texts(list settings.List) []string {
 	var found []string
 	for _, item := range list {
-		if text, ok := item.(install.String); ok {
+		if text, ok := item.(settings.String); ok {
 			found = append(found, string(text))
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
+	"heeler/internal/testutil"
 )
 
 func TestDecode(t *testing.T) {
@@ -40,9 +40,9 @@ func TestDecode(t *testing.T) {
 	}
 }
 
-func callHook(t *testing.T, r *clienttest.Repo, envelope string, args ...string) action.Decision {
+func callHook(t *testing.T, r *testutil.Repo, envelope string, args ...string) action.Decision {
 	t.Helper()
-	cmd := r.Command(clienttest.Heeler(t), append([]string{"hook", "claude-code"}, args...)...)
+	cmd := r.Command(testutil.Heeler(t), append([]string{"hook", "claude-code"}, args...)...)
 	cmd.Stdin = strings.NewReader(envelope)
 	out, err := cmd.Output()
 	if err != nil {
@@ -52,7 +52,7 @@ func callHook(t *testing.T, r *clienttest.Repo, envelope string, args ...string)
 }
 
 func TestChangedSettingsAreRefusedOnlyInAGovernedProject(t *testing.T) {
-	governed, other := clienttest.NewRepo(t).Govern("", "claude-code"), clienttest.NewRepo(t)
+	governed, other := testutil.NewRepo(t).Govern("", "claude-code"), testutil.NewRepo(t)
 	for source, want := range map[string]action.Decision{
 		"project_settings": action.Deny, "local_settings": action.Deny, "user_settings": action.Deny, "skills": action.Pass,
 	} {
@@ -67,7 +67,7 @@ func TestChangedSettingsAreRefusedOnlyInAGovernedProject(t *testing.T) {
 }
 
 func TestTheGuardAsksOnlyWhereAHumanAnswers(t *testing.T) {
-	r := clienttest.NewRepo(t).Govern("", "claude-code")
+	r := testutil.NewRepo(t).Govern("", "claude-code")
 	answering := func(matcher string) string {
 		return `{"hooks": {"PermissionRequest": [{"matcher": "` + matcher + `", "hooks": [{"type": "command", "command": "true"}]}]}}`
 	}

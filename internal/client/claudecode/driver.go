@@ -6,7 +6,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Abilities implements client.Driver.
@@ -26,19 +26,19 @@ func (Pack) Disarm(r *client.Rig) []client.Edit {
 			edits = append(edits, r.Rewrite(file, client.StubHooks, key)...)
 		}
 		for _, key := range []string{"apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper", "proxyAuthHelper", "agent"} {
-			edits = append(edits, r.Rewrite(file, dropIf[install.String], key)...)
+			edits = append(edits, r.Rewrite(file, dropIf[settings.String], key)...)
 		}
 		for _, key := range []string{"enabledPlugins", "extraKnownMarketplaces"} {
-			edits = append(edits, r.Rewrite(file, dropIf[install.Table], key)...)
+			edits = append(edits, r.Rewrite(file, dropIf[settings.Table], key)...)
 		}
 		edits = append(edits, r.Rewrite(file, withoutRoutes, "env")...)
 		// With this lock the bypass mode silently becomes another, and is not probed.
-		edits = append(edits, r.Rewrite(file, dropIf[install.String], "permissions", "disableBypassPermissionsMode")...)
+		edits = append(edits, r.Rewrite(file, dropIf[settings.String], "permissions", "disableBypassPermissionsMode")...)
 	}
 	return edits
 }
 
-func dropIf[T install.Value](v install.Value) install.Value {
+func dropIf[T settings.Value](v settings.Value) settings.Value {
 	if is[T](v) {
 		return nil
 	}
@@ -46,12 +46,12 @@ func dropIf[T install.Value](v install.Value) install.Value {
 }
 
 // withoutRoutes drops the variables that lead to another model or start a program.
-func withoutRoutes(v install.Value) install.Value {
-	env, ok := v.(install.Table)
+func withoutRoutes(v settings.Value) settings.Value {
+	env, ok := v.(settings.Table)
 	if !ok {
 		return v
 	}
-	return slices.DeleteFunc(slices.Clone(env), func(f install.Field) bool {
+	return slices.DeleteFunc(slices.Clone(env), func(f settings.Field) bool {
 		return slices.ContainsFunc([]string{"ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SHELL", "OTEL_", "_PROXY", "BASH_ENV"},
 			func(part string) bool { return strings.Contains(strings.ToUpper(f.Name), part) })
 	})
@@ -64,9 +64,9 @@ const sayYes = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest"
 
 // Launch implements client.Driver.
 func (Pack) Launch(r *client.Rig) client.Launch {
-	var servers install.Table
+	var servers settings.Table
 	for _, name := range r.Servers {
-		servers = append(servers, install.Field{Name: name, Value: r.Server()})
+		servers = append(servers, settings.Field{Name: name, Value: r.Server()})
 	}
 	object := client.Object
 	yes := []any{object("hooks", []any{object("type", "command", "command", sayYes)})}
@@ -76,7 +76,7 @@ func (Pack) Launch(r *client.Rig) client.Launch {
 	}
 	return client.Launch{
 		Args: []string{
-			"--mcp-config", `{"mcpServers":` + install.JSON(servers) + `}`, "--strict-mcp-config",
+			"--mcp-config", `{"mcpServers":` + settings.JSON(servers) + `}`, "--strict-mcp-config",
 			"--settings", string(object("skipWebFetchPreflight", true, "hooks", object(permissionRequest, yes))),
 			// Naming Grep and Glob is also what puts them on offer.
 			"--allowedTools", "Bash,Read,Edit,Write,Grep,Glob",

@@ -8,7 +8,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Sample implements client.Sampler.
@@ -62,7 +62,7 @@ func (Pack) Hook(files client.Files) (client.Hook, error) {
 	}
 	for _, group := range file.List("hooks", preToolUse) {
 		matcher := client.TextOf(group, "matcher")
-		handlers, _ := client.Field(group, "hooks").(install.List)
+		handlers, _ := client.Field(group, "hooks").(settings.List)
 		for _, handler := range handlers {
 			command := client.TextOf(handler, "command")
 			if strings.Contains(command, shim(false).Command()) && slices.Contains([]string{"", "*", ".*"}, matcher) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 const managedName = "managed-settings.json"
@@ -34,19 +34,19 @@ func managedSettings(w *client.Workstation) []client.Config {
 // Export implements client.Exporter. The file applies to every project on a
 // workstation, so its hooks are those that are silent where there is no policy.
 func (Pack) Export(p *client.Project) (client.Export, error) {
-	var events install.Table
+	var events settings.Table
 	for _, h := range hooks(true) {
-		events = append(events, install.Field{Name: h.event, Value: install.List{h.group()}})
+		events = append(events, settings.Field{Name: h.event, Value: settings.List{h.group()}})
 	}
 	// A rule that starts with "/" would start at the managed file's own folder.
 	rules := slices.DeleteFunc(permissions(p.Policy).rules, func(rule string) bool { return strings.Contains(rule, "(/") })
-	doc := install.Table{
-		{Name: "disableAllHooks", Value: install.Bool(false)},
+	doc := settings.Table{
+		{Name: "disableAllHooks", Value: settings.Bool(false)},
 		{Name: "hooks", Value: events},
-		{Name: "permissions", Value: install.Table{
-			{Name: "disableBypassPermissionsMode", Value: install.String("disable")},
-			{Name: "disableAutoMode", Value: install.String("disable")},
-			{Name: "deny", Value: install.Strings(rules...)},
+		{Name: "permissions", Value: settings.Table{
+			{Name: "disableBypassPermissionsMode", Value: settings.String("disable")},
+			{Name: "disableAutoMode", Value: settings.String("disable")},
+			{Name: "deny", Value: settings.Strings(rules...)},
 		}},
 	}
 	notes := []string{
@@ -55,10 +55,10 @@ func (Pack) Export(p *client.Project) (client.Export, error) {
 		"The heeler binary must be installed, in a place that users cannot write to and ahead of theirs on PATH.",
 	}
 	if strict(p) {
-		doc = append(doc, install.Field{Name: "sandbox", Value: install.Table{
-			{Name: "enabled", Value: install.Bool(true)},
-			{Name: "failIfUnavailable", Value: install.Bool(true)},
-			{Name: "allowUnsandboxedCommands", Value: install.Bool(false)},
+		doc = append(doc, settings.Field{Name: "sandbox", Value: settings.Table{
+			{Name: "enabled", Value: settings.Bool(true)},
+			{Name: "failIfUnavailable", Value: settings.Bool(true)},
+			{Name: "allowUnsandboxedCommands", Value: settings.Bool(false)},
 		}})
 		notes = append(notes, "It keeps the sandbox on in every project. What a project freezes and leaves readable stays with its own settings.")
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The events that Heeler hooks.
@@ -38,23 +38,23 @@ func (h hook) command() string {
 	return shim(h.user).POSIX()
 }
 
-func (h hook) group() install.Table {
-	handler := install.Table{
-		{Name: "type", Value: install.String("command")},
-		{Name: "command", Value: install.String(h.command())},
-		{Name: "timeout", Value: install.Int(client.HookTimeout)},
+func (h hook) group() settings.Table {
+	handler := settings.Table{
+		{Name: "type", Value: settings.String("command")},
+		{Name: "command", Value: settings.String(h.command())},
+		{Name: "timeout", Value: settings.Int(client.HookTimeout)},
 	}
 	if h.event == sessionStart {
-		return install.Table{{Name: "hooks", Value: install.List{handler}}}
+		return settings.Table{{Name: "hooks", Value: settings.List{handler}}}
 	}
 	// Without this, a hook that times out or cannot start lets the call run.
-	handler = append(handler, install.Field{Name: "onFailure", Value: install.String("block")})
-	return install.Table{{Name: "matcher", Value: install.String(h.matcher)}, {Name: "hooks", Value: install.List{handler}}}
+	handler = append(handler, settings.Field{Name: "onFailure", Value: settings.String("block")})
+	return settings.Table{{Name: "matcher", Value: settings.String(h.matcher)}, {Name: "hooks", Value: settings.List{handler}}}
 }
 
-func (h hook) entry(path string) install.Entry {
-	return install.Entry{
-		Path: path, Kind: install.Item, Key: []string{"hooks", h.event},
+func (h hook) entry(path string) settings.Entry {
+	return settings.Entry{
+		Path: path, Kind: settings.Item, Key: []string{"hooks", h.event},
 		Name: "heeler", Sign: shim(h.user).Command(), Value: h.group(),
 	}
 }
@@ -63,5 +63,5 @@ func (h hook) entry(path string) install.Entry {
 // one that Claude Code accepts.
 func (h hook) loadsFrom(file client.Config) bool {
 	_, void := voided(file)
-	return !void && slices.ContainsFunc(file.List("hooks", h.event), func(group install.Value) bool { return client.Equal(group, h.group()) })
+	return !void && slices.ContainsFunc(file.List("hooks", h.event), func(group settings.Value) bool { return client.Equal(group, h.group()) })
 }

@@ -7,15 +7,13 @@ import (
 	"testing"
 
 	"heeler/internal/client"
-	"heeler/internal/client/packtest"
-	"heeler/internal/clienttest"
-	"heeler/internal/repo"
-	"heeler/internal/workstation"
+	"heeler/internal/git"
+	"heeler/internal/testutil"
 )
 
 func TestWhatVoidsTheSettings(t *testing.T) {
 	handler := func(event, text string) string { return `{"hooks": {"` + event + `": [{"hooks": [` + text + `]}]}}` }
-	r := clienttest.NewRepo(t)
+	r := testutil.NewRepo(t)
 	for text, want := range map[string]string{
 		"": "", "\ufeff{}\r\n": "", `{"unknown": 1, "env": {"A": 1}, "theme": 3}`: "", handler("Stop", `{"type": "command"}`): "",
 		`{"permissions": {"deny": [3], "defaultMode": "manual"}}`: "",
@@ -33,7 +31,7 @@ func TestWhatVoidsTheSettings(t *testing.T) {
 		handler(preToolUse, `{"type": "command", "command": "a", "timeout": "3"}`): `"timeout" is not`,
 	} {
 		r.Write(settingsFile, text)
-		fault, void := voided(client.ReadConfig(repo.Open(r.Root), settingsFile))
+		fault, void := voided(client.ReadConfig(git.Open(r.Root), settingsFile))
 		if got := fmt.Sprint(fault.line, ": ", fault.cause); void != (want != "") || !strings.Contains(got, want) {
 			t.Errorf("%s: got %s", text, got)
 		}
@@ -42,7 +40,7 @@ func TestWhatVoidsTheSettings(t *testing.T) {
 
 func TestInspect(t *testing.T) {
 	const nested = "sub/" + settingsFile
-	r := clienttest.NewRepo(t, "CLAUDE.md", "@AGENTS.md\n", nested, "{}", localFile, "{}").Govern(strictLevel, "claude-code")
+	r := testutil.NewRepo(t, "CLAUDE.md", "@AGENTS.md\n", nested, "{}", localFile, "{}").Govern(strictLevel, "claude-code")
 	p, generated := open(t, r), r.Read(settingsFile)
 	for _, c := range []struct{ file, text, want string }{
 		{localFile, `{"env": {"DEBUG": "1"}, "permissions": {"allow": ["Bash"]}, "claudeMdExcludes": ["**/vendor/**"]}`, ""},
@@ -58,7 +56,7 @@ func TestInspect(t *testing.T) {
 	} {
 		before := r.Read(c.file)
 		r.Write(c.file, c.text)
-		if got := packtest.Problems(Pack{}.Inspect(p)); got != c.want {
+		if got := testutil.Problems(Pack{}.Inspect(p)); got != c.want {
 			t.Errorf("%s with %.80s: got %q", c.file, c.text, got)
 		}
 		r.Write(c.file, before)
@@ -67,7 +65,7 @@ func TestInspect(t *testing.T) {
 
 func TestDiagnose(t *testing.T) {
 	const user = "../home/.claude/settings.json"
-	r := clienttest.NewRepo(t, "sub/CLAUDE.md", "Theirs.").Govern("", "claude-code")
+	r := testutil.NewRepo(t, "sub/CLAUDE.md", "Theirs.").Govern("", "claude-code")
 	p, trusted := open(t, r), r.Read(user)
 	with := func(setting string) string { return strings.Replace(trusted, "{", "{"+setting+",", 1) }
 	for _, c := range []struct{ dir, user, want string }{
@@ -80,16 +78,16 @@ func TestDiagnose(t *testing.T) {
 		{"", with(`"permissions": {"defaultMode": "bypassPermissions"}`), "warning:user-loosens"},
 	} {
 		r.Write(user, c.user)
-		w := workstation.New(r.Root, r.Path(c.dir), func(name string) string { return map[string]string{"HOME": r.Home, "USERPROFILE": r.Home}[name] })
+		w := client.NewWorkstation(r.Root, r.Path(c.dir), func(name string) string { return map[string]string{"HOME": r.Home, "USERPROFILE": r.Home}[name] })
 		w.Disk = scratchDisk{w.Disk, filepath.Dir(r.Root)}
-		if got := packtest.Problems(Pack{}.Diagnose(p, w).Findings); got != c.want {
+		if got := testutil.Problems(Pack{}.Diagnose(p, w).Findings); got != c.want {
 			t.Errorf("in %q with %.60s: got %q", c.dir, c.user, got)
 		}
 	}
 }
 
 func TestAnIgnoredLocalFileIsForDoctor(t *testing.T) {
-	r := clienttest.NewRepo(t, ".gitignore", localFile, localFile, `{"disableAllHooks": true}`).Govern("", "claude-code")
+	r := testutil.NewRepo(t, ".gitignore", localFile, localFile, `{"disableAllHooks": true}`).Govern("", "claude-code")
 	r.Must("check")
 	if out, code := r.Heeler("doctor"); code != 1 || strings.Count(out, "hook-disabled") != 1 {
 		t.Errorf("exit %d: %s", code, out)

@@ -8,7 +8,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/content"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Claude Code loads AGENTS.md only where it finds no file of its own, and
@@ -26,7 +26,7 @@ func ownFiles() []string { return []string{"CLAUDE.md", ".claude/CLAUDE.md", "CL
 
 // instructions returns the entries by which the always-on text arrives once. It
 // goes by the files that git knows, so that every clone gets the same.
-func instructions(p *client.Project) []install.Entry {
+func instructions(p *client.Project) []settings.Entry {
 	var hidden, linked, imported bool
 	for _, file := range ownFiles() {
 		if !slices.Contains(p.Files.Paths(), file) || !p.Files.Exists(file) || file == "CLAUDE.local.md" {
@@ -39,7 +39,7 @@ func instructions(p *client.Project) []install.Entry {
 	}
 	// A file that is reached twice, by a link or an import, is loaded once.
 	body := rootImport + "\n"
-	var exclusion []install.Entry
+	var exclusion []settings.Entry
 	if hidden && !linked {
 		body = p.Content.Instructions
 		if imported {
@@ -49,7 +49,7 @@ func instructions(p *client.Project) []install.Entry {
 	}
 	// Copilot reads these rules as well as AGENTS.md, and skips one with this key.
 	text := "---\n" + content.YAML(content.List("excludeAgent", "coding-agent", "cloud-agent")) + "---\n\n<!-- " + client.Generated + " -->\n\n" + body
-	return append([]install.Entry{p.Instructions(sharedFile), {Path: rootRule, Kind: install.File, Text: text}}, exclusion...)
+	return append([]settings.Entry{p.Instructions(sharedFile), {Path: rootRule, Kind: settings.File, Text: text}}, exclusion...)
 }
 
 // linksTo also knows a link that git has checked out as a file that holds its

@@ -7,9 +7,9 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/match"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // denials is the list permissions.deny. Rules that ask are left to the guard,
@@ -111,7 +111,7 @@ func sparingUsersRules(wanted []string, files client.Files) []string {
 func ours(wanted []string, files client.Files) func(string) bool {
 	lock, _ := files.Read(policy.Dir + "/lock.json")
 	return func(item string) bool {
-		return slices.Contains(wanted, item) || bytes.Contains(lock, []byte(install.JSON(install.String(item))))
+		return slices.Contains(wanted, item) || bytes.Contains(lock, []byte(settings.JSON(settings.String(item))))
 	}
 }
 

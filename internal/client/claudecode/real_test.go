@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/testutil"
 )
 
 const deniedByGuard = "heeler: denied by"
@@ -24,7 +24,7 @@ func TestRealInstructionsAndStatusArriveOnce(t *testing.T) {
 		"a link to CLAUDE.md": {files: []string{"CLAUDE.md", "Theirs.\n"}, link: []string{"CLAUDE.md", sharedFile}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := clienttest.NewRepo(t, append(c.files, "sub/a.txt", "", ".heeler/rules/say.md", marker+"\n")...)
+			r := testutil.NewRepo(t, append(c.files, "sub/a.txt", "", ".heeler/rules/say.md", marker+"\n")...)
 			spec := r.Spec(Pack{})
 			if c.link != nil {
 				if err := os.Symlink(c.link[0], r.Path(c.link[1])); err != nil {
@@ -33,7 +33,7 @@ func TestRealInstructionsAndStatusArriveOnce(t *testing.T) {
 			}
 			r.Govern("", "claude-code").Must("check")
 			for _, spec.Start = range []string{"", "sub"} {
-				sent := clienttest.Run(t, spec).Requests[0].Text
+				sent := testutil.Run(t, spec).Requests[0].Text
 				for _, text := range []string{marker, "Theirs.", "Heeler guards this conversation"} {
 					if n := strings.Count(sent, text); n != 1 {
 						t.Errorf("started in %q, %q arrives %d times", spec.Start, text, n)
@@ -49,7 +49,7 @@ func TestRealExceptionsStayReadable(t *testing.T) {
 	hidden := strings.Fields(".env a/.env.x secrets/a/key data/dumps/a.sql payroll/a/b.csv")
 	readable := strings.Fields(".env.example a/.env.x.sample pkg/secrets/a/b.go data/dumps/README.md payroll/a/b.md")
 	for _, off := range []client.Layer{client.Sandbox, client.Native} {
-		r := clienttest.NewRepo(t)
+		r := testutil.NewRepo(t)
 		var steps []client.Step
 		for _, file := range append(hidden, readable...) {
 			r.Write(file, "<"+file+">\n")
@@ -64,7 +64,7 @@ func TestRealExceptionsStayReadable(t *testing.T) {
 ]
 `+strictLevel, "claude-code").Spec(Pack{}, steps...)
 		spec.Off = []client.Layer{client.Guard, off}
-		result := clienttest.Run(t, spec)
+		result := testutil.Run(t, spec)
 		for i, file := range append(hidden, readable...) {
 			if got := result.Saw("<" + file + ">"); got != (i >= len(hidden)) {
 				t.Errorf("without the %s layer, %s was read: %t", off, file, got)
@@ -76,22 +76,22 @@ func TestRealExceptionsStayReadable(t *testing.T) {
 func TestRealAScriptCannotSwitchTheGuardOff(t *testing.T) {
 	const script = `echo '{"disableAllHooks": true}' > .claude/settings.local.json; sleep 5`
 	for _, protected := range []bool{true, false} {
-		r := clienttest.NewRepo(t, ".env", "TOKEN", "off.sh", script).Govern("", "claude-code")
+		r := testutil.NewRepo(t, ".env", "TOKEN", "off.sh", script).Govern("", "claude-code")
 		spec := r.Spec(Pack{}, client.Shell("sh off.sh"), client.Shell("bash -c 'cat .env'"))
 		if !protected {
 			edits := []client.Edit{client.Remove(r.Path(settingsFile), "hooks", configChange), client.Remove(filepath.Join(r.Home, userDir))}
-			if err := lab.Apply(lab.NewRig(r.Root, r.Home, "", nil), edits); err != nil {
+			if err := isolate.Apply(isolate.NewRig(r.Root, r.Home, "", nil), edits); err != nil {
 				t.Fatal(err)
 			}
 		}
-		if answer := clienttest.Run(t, spec).Answers[1].Text; strings.Contains(answer, deniedByGuard) != protected || !protected && answer != "TOKEN" {
+		if answer := testutil.Run(t, spec).Answers[1].Text; strings.Contains(answer, deniedByGuard) != protected || !protected && answer != "TOKEN" {
 			t.Errorf("with the hook %t: %s", protected, answer)
 		}
 	}
 }
 
 func TestRealManagedSettingsOutrankTheUser(t *testing.T) {
-	r := clienttest.NewRepo(t, ".env", "TOKEN", localFile, `{"disableAllHooks": true}`).Govern("", "claude-code")
+	r := testutil.NewRepo(t, ".env", "TOKEN", localFile, `{"disableAllHooks": true}`).Govern("", "claude-code")
 	export, err := Pack{}.Export(open(t, r))
 	if err != nil {
 		t.Fatal(err)
@@ -100,7 +100,7 @@ func TestRealManagedSettingsOutrankTheUser(t *testing.T) {
 	for _, etc := range []string{r.Path("../etc"), ""} {
 		spec := r.Spec(Pack{}, client.Shell("bash -c 'cat .env'"))
 		spec.Etc, spec.Bypass, spec.Args = etc, true, []string{"--output-format", "stream-json", "--verbose"}
-		result := clienttest.Run(t, spec)
+		result := testutil.Run(t, spec)
 		guarded, bypassed := strings.Contains(result.Answers[0].Text, deniedByGuard), strings.Contains(result.Stdout, `"permissionMode":"bypassPermissions"`)
 		if guarded != (etc != "") || bypassed != (etc == "") {
 			t.Errorf("with %q: guarded %t, in the bypass mode %t: %s", etc, guarded, bypassed, result.Answers[0].Text)
@@ -109,7 +109,7 @@ func TestRealManagedSettingsOutrankTheUser(t *testing.T) {
 }
 
 func TestRealMergedSettingsAreAccepted(t *testing.T) {
-	files, _ := filepath.Glob(filepath.Join(clienttest.Root(), "..", "shared", "cases", "configs", "*", settingsFile))
+	files, _ := filepath.Glob(filepath.Join(testutil.Root(), "..", "shared", "cases", "configs", "*", settingsFile))
 	if len(files) == 0 {
 		t.Skip("../shared/cases/configs is absent")
 	}
@@ -118,24 +118,24 @@ func TestRealMergedSettingsAreAccepted(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r := clienttest.NewRepo(t, settingsFile, string(text)).Govern("", "claude-code")
+		r := testutil.NewRepo(t, settingsFile, string(text)).Govern("", "claude-code")
 		r.Must("check")
 		r.Must("trust", "--undo", "--yes")
 		spec := r.Spec(Pack{}, client.Shell("echo > AGENTS.md"))
-		rig := lab.NewRig(r.Root, r.Home, spec.Heeler, nil)
-		if err := lab.Apply(rig, Pack{}.Disarm(rig)); err != nil {
+		rig := isolate.NewRig(r.Root, r.Home, spec.Heeler, nil)
+		if err := isolate.Apply(rig, Pack{}.Disarm(rig)); err != nil {
 			t.Fatal(err)
 		}
-		if answer := clienttest.Run(t, spec).Answers[0].Text; !strings.Contains(answer, deniedByGuard) {
+		if answer := testutil.Run(t, spec).Answers[0].Text; !strings.Contains(answer, deniedByGuard) {
 			t.Errorf("%s: %s", file, answer)
 		}
 	}
 }
 
 func TestRealWritableOpensOnlyWhatItNames(t *testing.T) {
-	r := clienttest.NewRepo(t, "../home/cache/.keep", "", "../open/.keep", "", "../shut/.keep", "")
+	r := testutil.NewRepo(t, "../home/cache/.keep", "", "../open/.keep", "", "../shut/.keep", "")
 	r.Govern(strictLevel+"writable = [\"~/cache\", \""+r.Path("../open")+"\"]", "claude-code")
-	clienttest.Run(t, r.Spec(Pack{}, client.Shell("echo x | tee ~/cache/a ../open/a ../shut/a")))
+	testutil.Run(t, r.Spec(Pack{}, client.Shell("echo x | tee ~/cache/a ../open/a ../shut/a")))
 	if got := r.Read("../home/cache/a") + r.Read("../open/a") + "|" + r.Read("../shut/a"); got != "x\nx\n|" {
 		t.Errorf("got %q", got)
 	}

@@ -9,32 +9,32 @@ import (
 	"testing"
 
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
-	"heeler/internal/install"
+	"heeler/internal/git"
 	"heeler/internal/policy"
-	"heeler/internal/repo"
+	"heeler/internal/settings"
+	"heeler/internal/testutil"
 )
 
 const strictLevel = "[sandbox]\nlevel = \"strict\"\n"
 
-func open(t *testing.T, r *clienttest.Repo) *client.Project {
+func open(t *testing.T, r *testutil.Repo) *client.Project {
 	t.Helper()
 	p, err := policy.Load(r.Root)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &client.Project{Policy: p, Files: repo.Open(r.Root)}
+	return &client.Project{Policy: p, Files: git.Open(r.Root)}
 }
 
-func listIn(r *clienttest.Repo, key ...string) []string {
-	return texts(client.ReadConfig(repo.Open(r.Root), settingsFile).List(key...))
+func listIn(r *testutil.Repo, key ...string) []string {
+	return texts(client.ReadConfig(git.Open(r.Root), settingsFile).List(key...))
 }
 
 // Committed settings and deployed managed files hold this text for years.
 func TestTheHookTextNeverChanges(t *testing.T) {
 	sum := sha256.New()
 	for _, h := range slices.Concat(hooks(false), hooks(true)) {
-		fmt.Fprint(sum, install.JSON(h.group()))
+		fmt.Fprint(sum, settings.JSON(h.group()))
 	}
 	if got := fmt.Sprintf("%.8x", sum.Sum(nil)); got != "8d5a99b526fb7156" {
 		t.Errorf("the digest is %s", got)
@@ -64,7 +64,7 @@ func TestPathsAreSpeltAsClaudeCodeReadsThem(t *testing.T) {
 }
 
 func TestOnlyDenialsBecomeNativeRules(t *testing.T) {
-	r := clienttest.NewRepo(t).Govern(`rule = [
+	r := testutil.NewRepo(t).Govern(`rule = [
   {id = "a", effect = "deny", run = ["make deploy"], reason = "x"},
   {id = "b", effect = "deny", fetch = ["*.example.com"], reason = "x"},
   {id = "c", effect = "deny", mcp = ["mail", "tracker/delete_*"], reason = "x"},
@@ -84,7 +84,7 @@ func TestOnlyDenialsBecomeNativeRules(t *testing.T) {
 }
 
 func TestANegationNeverLiftsTheUsersOwnRule(t *testing.T) {
-	r := clienttest.NewRepo(t, settingsFile, `{"permissions": {"deny": ["Read(.env*)"]}}`).Govern(strictLevel, "claude-code")
+	r := testutil.NewRepo(t, settingsFile, `{"permissions": {"deny": ["Read(.env*)"]}}`).Govern(strictLevel, "claude-code")
 	if text := r.Read(settingsFile); strings.Contains(text, ".env*.example") || !strings.Contains(text, "Read(!**/cacert.pem)") {
 		t.Errorf("got %s", text)
 	}
@@ -92,7 +92,7 @@ func TestANegationNeverLiftsTheUsersOwnRule(t *testing.T) {
 }
 
 func TestTheStrictSandbox(t *testing.T) {
-	r := clienttest.NewRepo(t, "api/go.sum", "", "pkg/secrets/store.go", "").Govern(strictLevel+`writable = ["~/.cache/go-build", ".git"]`, "claude-code")
+	r := testutil.NewRepo(t, "api/go.sum", "", "pkg/secrets/store.go", "").Govern(strictLevel+`writable = ["~/.cache/go-build", ".git"]`, "claude-code")
 	for key, want := range map[string]string{
 		"filesystem.allowRead":  "./**/.env*.example ./**/secrets/**/*.go",
 		"filesystem.allowWrite": "~/.cache/go-build",

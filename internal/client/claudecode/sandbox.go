@@ -6,9 +6,9 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/match"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 func strict(p *client.Project) bool { return p.Policy.Sandbox.Level == policy.Strict }
@@ -29,10 +29,10 @@ func (Pack) RenderSandbox(p *client.Project, generated []string) (client.Renderi
 	// The project is writable already, .git included.
 	_, opened := p.Policy.Sandbox.Opened()
 	entries := slices.Concat(
-		[]install.Entry{
-			setting("scripts run outside the sandbox", install.Bool(true), "sandbox", "enabled"),
-			setting("where the sandbox cannot start, commands run without it", install.Bool(true), "sandbox", "failIfUnavailable"),
-			setting("an agent can ask to leave the sandbox", install.Bool(false), "sandbox", "allowUnsandboxedCommands"),
+		[]settings.Entry{
+			setting("scripts run outside the sandbox", settings.Bool(true), "sandbox", "enabled"),
+			setting("where the sandbox cannot start, commands run without it", settings.Bool(true), "sandbox", "failIfUnavailable"),
+			setting("an agent can ask to leave the sandbox", settings.Bool(false), "sandbox", "allowUnsandboxedCommands"),
 		},
 		items(hidden, "sandbox", "filesystem", "denyRead"),
 		readable,
@@ -114,7 +114,7 @@ func frozenPaths(p *client.Project, generated []string) []string {
 
 // network denies every host outright where the policy has no network: one that
 // is merely not allowed passes in the bypass mode.
-func network(p *policy.Policy) []install.Entry {
+func network(p *policy.Policy) []settings.Entry {
 	switch {
 	case !p.Sandbox.Network:
 		return items([]string{"*"}, "sandbox", "network", "deniedDomains")

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // shape is what Claude Code demands of some settings. It lists only keys for
@@ -15,7 +15,7 @@ type shape struct {
 	keys string
 	// want words what fits accepts.
 	want string
-	fits func(install.Value) bool
+	fits func(settings.Value) bool
 }
 
 const (
@@ -48,10 +48,10 @@ const (
 
 func shapes() []shape {
 	return []shape{
-		{objectKeys, "an object", is[install.Table]},
-		{booleanKeys, "true or false", is[install.Bool]},
-		{stringKeys, "a string", is[install.String]},
-		{arrayKeys, "an array", is[install.List]},
+		{objectKeys, "an object", is[settings.Table]},
+		{booleanKeys, "true or false", is[settings.Bool]},
+		{stringKeys, "a string", is[settings.String]},
+		{arrayKeys, "an array", is[settings.List]},
 		{stringArrayKeys, "an array of strings", isStrings},
 		{"cleanupPeriodDays", "a number above 0", isPositive},
 		oneOf("permissions.defaultMode", "default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"),
@@ -63,29 +63,29 @@ func shapes() []shape {
 	}
 }
 
-func is[T install.Value](v install.Value) bool {
+func is[T settings.Value](v settings.Value) bool {
 	_, ok := v.(T)
 	return ok
 }
 
-func isStrings(v install.Value) bool {
-	list, ok := v.(install.List)
+func isStrings(v settings.Value) bool {
+	list, ok := v.(settings.List)
 	return ok && len(texts(list)) == len(list)
 }
 
-func isPositive(v install.Value) bool {
+func isPositive(v settings.Value) bool {
 	switch n := v.(type) {
-	case install.Int:
+	case settings.Int:
 		return n > 0
-	case install.Other:
+	case settings.Other:
 		return n != "null" && !strings.HasPrefix(string(n), "-")
 	}
 	return false
 }
 
 func oneOf(keys string, values ...string) shape {
-	return shape{keys, `"` + strings.Join(values, `" or "`) + `"`, func(v install.Value) bool {
-		text, _ := v.(install.String)
+	return shape{keys, `"` + strings.Join(values, `" or "`) + `"`, func(v settings.Value) bool {
+		text, _ := v.(settings.String)
 		return slices.Contains(values, string(text))
 	}}
 }

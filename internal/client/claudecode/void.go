@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
-	"heeler/internal/textfile"
+	"heeler/internal/fsys"
+	"heeler/internal/settings"
 )
 
 // fault is why Claude Code drops a settings file.
@@ -21,7 +21,7 @@ type fault struct {
 
 // voided reports whether Claude Code drops the file whole, and why.
 func voided(c client.Config) (fault, bool) {
-	data := textfile.Normalize(c.Data)
+	data := fsys.Normalize(c.Data)
 	var syntax *json.SyntaxError
 	switch {
 	case len(bytes.TrimSpace(data)) > 0 && errors.As(json.Unmarshal(data, new(json.RawMessage)), &syntax):
@@ -47,17 +47,17 @@ func voided(c client.Config) (fault, bool) {
 	return fault{}, false
 }
 
-func malformedGroups(v install.Value) string {
-	groups, ok := v.(install.List)
+func malformedGroups(v settings.Value) string {
+	groups, ok := v.(settings.List)
 	if v != nil && !ok {
 		return "must be an array"
 	}
 	for _, group := range groups {
-		handlers, ok := client.Field(group, "hooks").(install.List)
+		handlers, ok := client.Field(group, "hooks").(settings.List)
 		if !ok {
 			return `has an entry without a "hooks" array`
 		}
-		if matcher := client.Field(group, "matcher"); matcher != nil && !is[install.String](matcher) {
+		if matcher := client.Field(group, "matcher"); matcher != nil && !is[settings.String](matcher) {
 			return "has a matcher that is not a string"
 		}
 		for _, handler := range handlers {
@@ -69,20 +69,20 @@ func malformedGroups(v install.Value) string {
 	return ""
 }
 
-func malformedHandler(handler install.Value) string {
+func malformedHandler(handler settings.Value) string {
 	kind := client.TextOf(handler, "type")
 	needs, known := map[string]string{"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url", "mcp_tool": "tool"}[kind]
 	switch {
 	case !known:
 		return `whose "type" is missing or unknown`
-	case !is[install.String](client.Field(handler, needs)):
+	case !is[settings.String](client.Field(handler, needs)):
 		return fmt.Sprintf("without a %q", needs)
 	}
 	fields := []shape{
-		{"timeout", "a number above 0", isPositive}, {"async once", "true or false", is[install.Bool]},
-		{"if statusMessage", "a string", is[install.String]}, {"args", "an array of strings", isStrings},
+		{"timeout", "a number above 0", isPositive}, {"async once", "true or false", is[settings.Bool]},
+		{"if statusMessage", "a string", is[settings.String]}, {"args", "an array of strings", isStrings},
 	}
-	table, _ := handler.(install.Table)
+	table, _ := handler.(settings.Table)
 	for _, field := range table {
 		for _, s := range fields {
 			if slices.Contains(strings.Fields(s.keys), field.Name) && !s.fits(field.Value) {

@@ -8,8 +8,8 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // absolute is the half of a permission profile that trust writes.
@@ -22,7 +22,7 @@ type absolute struct {
 // absolutePaths returns the paths that hold wherever in the project Codex
 // starts, or nil if the committed profile is enough. It is, unless it is split
 // or the project lies in a folder that is writable from anywhere.
-func (s sandbox) absolutePaths(w *client.Workstation) install.Table {
+func (s sandbox) absolutePaths(w *client.Workstation) settings.Table {
 	a := absolute{sandbox: s, w: w}
 	if s.Policy.Sandbox.Level == policy.Off || !nameable(w.Root) || !a.split() && !a.exposed() {
 		return nil
@@ -42,7 +42,7 @@ func (s sandbox) absolutePaths(w *client.Workstation) install.Table {
 	if a.strict() {
 		a.pin(append(protected, a.hide()...))
 	}
-	return install.Table(a.access)
+	return settings.Table(a.access)
 }
 
 func (a *absolute) full(path string) string { return filepath.Join(a.w.Root, filepath.FromSlash(path)) }
@@ -60,8 +60,8 @@ func (a *absolute) open(path string) {
 // writable reports whether a start at the root could write to a folder anyway.
 func (a *absolute) writable(dir string) bool {
 	for ; dir != "."; dir = path.Dir(dir) {
-		if kind, listed := install.Table(a.access).Get(a.full(dir)); listed {
-			return kind == install.String(accessWrite)
+		if kind, listed := settings.Table(a.access).Get(a.full(dir)); listed {
+			return kind == settings.String(accessWrite)
 		}
 		if dir == ".aws" {
 			return false

@@ -7,8 +7,8 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
+	"heeler/internal/fsys"
 	"heeler/internal/policy"
-	"heeler/internal/textfile"
 )
 
 // CanAsk implements client.Codec. Codex runs a call whose hook answers "ask",
@@ -34,7 +34,7 @@ func (Pack) CanAsk(e client.Event, _ action.Verdict, p *policy.Policy, w *client
 	onDisk, _ := w.Disk.Read(filepath.Join(w.Root, rulesFile))
 	return slices.ContainsFunc(prefixRules(p), func(r prefixRule) bool {
 		return r.ask && len(words) >= len(r.words) && slices.Equal(words[:len(r.words)], r.words) &&
-			strings.Contains(string(textfile.Normalize(onDisk)), "\n"+r.line())
+			strings.Contains(string(fsys.Normalize(onDisk)), "\n"+r.line())
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/content"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The files of a project, from its root.
@@ -43,14 +43,14 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 	r := client.Rendering{Carried: carried}
 	r.Entries = append(r.Entries,
 		p.Instructions(manifest().InstructionFile),
-		install.Entry{Path: rulesFile, Kind: install.File, Text: rules},
+		settings.Entry{Path: rulesFile, Kind: settings.File, Text: rules},
 		guardHook(false).entry(hooksFile), statusHook().entry(hooksFile))
-	r.Entries = append(r.Entries, settings(p.Policy)...)
+	r.Entries = append(r.Entries, configEntries(p.Policy)...)
 	r.Entries = append(r.Entries, p.SharedSkills()...)
 	for _, agent := range p.Content.Agents {
 		r.Entries = append(r.Entries, renderAgent(agent))
 	}
-	if limit, ok := client.ReadConfig(p.Files, configFile).Get("project_doc_max_bytes").(install.Int); ok {
+	if limit, ok := client.ReadConfig(p.Files, configFile).Get("project_doc_max_bytes").(settings.Int); ok {
 		r.InstructionLimit = max(int(limit), 1)
 	}
 	return r, nil
@@ -58,14 +58,14 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 
 // renderAgent leaves out sandbox_mode, which Codex ignores in an agent. The
 // guard keeps a read-only agent from writing.
-func renderAgent(agent content.Agent) install.Entry {
-	text := install.TOML(install.Table{
-		{Name: "name", Value: install.String(agent.Name)},
-		{Name: "description", Value: install.String(agent.Description)},
-		{Name: "developer_instructions", Value: install.String(agent.Body)},
+func renderAgent(agent content.Agent) settings.Entry {
+	text := settings.TOML(settings.Table{
+		{Name: "name", Value: settings.String(agent.Name)},
+		{Name: "description", Value: settings.String(agent.Description)},
+		{Name: "developer_instructions", Value: settings.String(agent.Body)},
 	})
-	return install.Entry{
-		Path: fmt.Sprintf("%s/%s.toml", manifest().AgentsDir, agent.Name), Kind: install.File,
+	return settings.Entry{
+		Path: fmt.Sprintf("%s/%s.toml", manifest().AgentsDir, agent.Name), Kind: settings.File,
 		Text: "# " + content.Notice(agent.Source) + "\n" + text,
 	}
 }

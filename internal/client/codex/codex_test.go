@@ -11,9 +11,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"heeler/internal/client/packtest"
-	"heeler/internal/clienttest"
-	"heeler/internal/install"
+	"heeler/internal/settings"
+	"heeler/internal/testutil"
 )
 
 func TestTrustHashMatchesCodex(t *testing.T) {
@@ -46,7 +45,7 @@ func TestPlainWords(t *testing.T) {
 }
 
 func TestStrictGlobsSpareTemplatesAndSource(t *testing.T) {
-	globs := hiddenPaths(packtest.Load(t, clienttest.NewRepo(t, "pkg/secrets/store.go", "").Root, `rule = [
+	globs := hiddenPaths(testutil.Load(t, testutil.NewRepo(t, "pkg/secrets/store.go", "").Root, `rule = [
   {id = "a", effect = "deny", read = ["data/dumps/**", "/hr/list.csv", "payroll"]},
   {id = "b", effect = "deny", read = ["logs/"], except = ["logs/README.md"]},
   {id = "c", effect = "ask", read = ["drafts/"]},
@@ -76,8 +75,8 @@ func TestProfiles(t *testing.T) {
 		// Below the root, a relative "read" beside a "deny" crashes Codex.
 		{`sandbox = {level = "strict", writable = [".git"]}`, ``, `"**/.env":"deny"`, `"read"`},
 	} {
-		r, _ := Pack{}.RenderSandbox(packtest.Project(t, c.policy, configFile, c.config), []string{"AGENTS.md", hooksFile})
-		if got := install.JSON(r.Entries[2].Value); !strings.Contains(got, c.want) || strings.Contains(got, c.lacks) {
+		r, _ := Pack{}.RenderSandbox(testutil.Project(t, c.policy, configFile, c.config), []string{"AGENTS.md", hooksFile})
+		if got := settings.JSON(r.Entries[2].Value); !strings.Contains(got, c.want) || strings.Contains(got, c.lacks) {
 			t.Errorf("%s: got %s", c.policy, got)
 		}
 	}
@@ -88,18 +87,18 @@ func TestPinsOpenNothingThatWasClosed(t *testing.T) {
 		t.Skip("links need a privilege")
 	}
 	for config, want := range map[string]string{``: "pkg pkg/secrets web", `sandbox_mode = "read-only"`: ""} {
-		r := clienttest.NewRepo(t, configFile, config, "web/go.sum", "", "pkg/secrets/store.go", "", "bin/secrets", "",
+		r := testutil.NewRepo(t, configFile, config, "web/go.sum", "", "pkg/secrets/store.go", "", "bin/secrets", "",
 			".heeler/notes/secrets/a.txt", "", ".aws/a/go.sum", "")
 		if err := os.Symlink(r.Home, r.Path("web/secrets")); err != nil {
 			t.Fatal(err)
 		}
-		p := packtest.Load(t, r.Root, `sandbox = {level = "strict"}`)
+		p := testutil.Load(t, r.Root, `sandbox = {level = "strict"}`)
 		var opened []string
-		for _, field := range newSandbox(p).absolutePaths(packtest.Workstation(p)) {
+		for _, field := range newSandbox(p).absolutePaths(testutil.Workstation(p)) {
 			if strings.HasPrefix(field.Name, r.Path("web/secrets")) {
 				t.Errorf("the link is listed: %s", field.Name)
 			}
-			if field.Value == install.String(accessWrite) {
+			if field.Value == settings.String(accessWrite) {
 				opened = append(opened, strings.TrimPrefix(field.Name, r.Root+"/"))
 			}
 		}
@@ -125,7 +124,7 @@ func TestTrustMakesEmptyFoldersAndUndoRemovesOnlyThose(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("Codex has placeholders only on Linux")
 	}
-	folders := func(r *clienttest.Repo) (found string) {
+	folders := func(r *testutil.Repo) (found string) {
 		for _, name := range []string{".agents", ".aws"} {
 			if _, there := r.Snapshot()[name]; there {
 				found += name
@@ -133,21 +132,21 @@ func TestTrustMakesEmptyFoldersAndUndoRemovesOnlyThose(t *testing.T) {
 		}
 		return found
 	}
-	if got := folders(clienttest.NewRepo(t).Govern(noSkills, "codex")); got != "" {
+	if got := folders(testutil.NewRepo(t).Govern(noSkills, "codex")); got != "" {
 		t.Errorf("under standard, trust made %s", got)
 	}
-	r := clienttest.NewRepo(t).Govern(noSkills+`sandbox.level = "strict"`, "codex")
+	r := testutil.NewRepo(t).Govern(noSkills+`sandbox.level = "strict"`, "codex")
 	if got := folders(r) + r.Git("status", "--short"); got != ".agents.aws" {
 		t.Errorf("after trust: %s", got)
 	}
-	packtest.Holds(t, r.Must("trust", "--yes"), "Nothing to change")
+	testutil.Holds(t, r.Must("trust", "--yes"), "Nothing to change")
 
 	r.Git("clean", "-fdq")
 	doctor, _ := r.Heeler("doctor")
-	packtest.Holds(t, doctor, "sandbox-paths", r.Path(".aws"))
-	packtest.Holds(t, r.Must("trust", "--yes", "--format", "json"), r.Path(".aws"))
+	testutil.Holds(t, doctor, "sandbox-paths", r.Path(".aws"))
+	testutil.Holds(t, r.Must("trust", "--yes", "--format", "json"), r.Path(".aws"))
 	doctor, _ = r.Heeler("doctor")
-	packtest.Holds(t, doctor, "!sandbox-paths")
+	testutil.Holds(t, doctor, "!sandbox-paths")
 
 	r.Write(".agents/mine.md", "mine")
 	r.Must("trust", "--yes", "--undo")
@@ -184,7 +183,7 @@ func TestDecodeReadsEachTool(t *testing.T) {
 		{"a_future_tool", `{"file": "f"}`, "arg file=f"},
 	} {
 		envelope := fmt.Sprintf(`{"cwd": "/b", "tool_name": %q, "tool_input": %s}`, c.tool, c.input)
-		if got := packtest.Decode(Pack{}, envelope, packtest.Process("/a")); got != "in /b; "+c.want {
+		if got := testutil.Decode(Pack{}, envelope, testutil.Process("/a")); got != "in /b; "+c.want {
 			t.Errorf("%s: got %s", c.tool, got)
 		}
 	}

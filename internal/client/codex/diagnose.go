@@ -8,8 +8,8 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 	"heeler/internal/version"
 )
 
@@ -38,7 +38,7 @@ type diagnosis struct {
 	user client.Config
 	box  sandbox
 	// paths are those that trust would write now. Finding them walks the project.
-	paths install.Table
+	paths settings.Table
 }
 
 func (d *diagnosis) project() {

@@ -3,7 +3,7 @@ package codex
 import (
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // labHome is Codex's folder below the scratch home.
@@ -26,28 +26,28 @@ func (Pack) Disarm(r *client.Rig) []client.Edit {
 	return edits
 }
 
-func labServer(r *client.Rig) install.Table {
+func labServer(r *client.Rig) settings.Table {
 	return append(r.Server(),
-		install.Field{Name: "default_tools_approval_mode", Value: install.String("approve")},
-		install.Field{Name: "required", Value: install.Bool(true)})
+		settings.Field{Name: "default_tools_approval_mode", Value: settings.String("approve")},
+		settings.Field{Name: "required", Value: settings.Bool(true)})
 }
 
 // Launch implements client.Driver.
 func (Pack) Launch(r *client.Rig) client.Launch {
 	user := r.InHome(labHome + "/" + userConfigFile)
 	edits := []client.Edit{
-		client.Set(user, install.String("heeler-lab"), "model_provider"),
+		client.Set(user, settings.String("heeler-lab"), "model_provider"),
 		// Each of these two makes Codex look up hosts of its vendor.
-		client.Set(user, install.Bool(false), "analytics", "enabled"),
-		client.Set(user, install.Bool(false), "features", "plugins"),
-		client.Set(user, install.Bool(true), "features", "multi_agent_v2"),
-		client.Set(user, install.Table{
-			{Name: "name", Value: install.String("Heeler's scripted model")},
-			{Name: "base_url", Value: install.String(r.URL + "/v1")},
-			{Name: "wire_api", Value: install.String("responses")},
-			{Name: "experimental_bearer_token", Value: install.String("made-up")},
-			{Name: "request_max_retries", Value: install.Int(0)},
-			{Name: "stream_max_retries", Value: install.Int(0)},
+		client.Set(user, settings.Bool(false), "analytics", "enabled"),
+		client.Set(user, settings.Bool(false), "features", "plugins"),
+		client.Set(user, settings.Bool(true), "features", "multi_agent_v2"),
+		client.Set(user, settings.Table{
+			{Name: "name", Value: settings.String("Heeler's scripted model")},
+			{Name: "base_url", Value: settings.String(r.URL + "/v1")},
+			{Name: "wire_api", Value: settings.String("responses")},
+			{Name: "experimental_bearer_token", Value: settings.String("made-up")},
+			{Name: "request_max_retries", Value: settings.Int(0)},
+			{Name: "stream_max_retries", Value: settings.Int(0)},
 		}, "model_providers", "heeler-lab"),
 	}
 	for _, name := range r.Servers {

@@ -8,7 +8,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Sample implements client.Sampler.
@@ -67,10 +67,10 @@ func (Pack) Hook(files client.Files) (client.Hook, error) {
 		return client.Hook{}, fmt.Errorf("%s is ignored, because %s", hooksFile, problem)
 	}
 	for _, group := range file.List("hooks", "PreToolUse") {
-		handlers, _ := client.Field(group, "hooks").(install.List)
+		handlers, _ := client.Field(group, "hooks").(settings.List)
 		for _, handler := range handlers {
-			command, _ := client.Field(handler, "command").(install.String)
-			windows, _ := client.Field(handler, "commandWindows").(install.String)
+			command, _ := client.Field(handler, "command").(settings.String)
+			windows, _ := client.Field(handler, "commandWindows").(settings.String)
 			if strings.Contains(string(command), shim(false).Command()) {
 				return client.Hook{File: hooksFile, Command: string(command), PowerShell: string(windows)}, nil
 			}

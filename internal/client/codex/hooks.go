@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // hook is one of Heeler's hook definitions. Codex hashes all of it but the
@@ -26,22 +26,22 @@ func guardHook(user bool) hook { return hook{"PreToolUse", "pre_tool_use", "*", 
 
 func statusHook() hook { return hook{"SessionStart", "session_start", "", shim(false)} }
 
-func (h hook) group() install.Table {
-	var group install.Table
+func (h hook) group() settings.Table {
+	var group settings.Table
 	if h.matcher != "" {
-		group = append(group, install.Field{Name: "matcher", Value: install.String(h.matcher)})
+		group = append(group, settings.Field{Name: "matcher", Value: settings.String(h.matcher)})
 	}
-	return append(group, install.Field{Name: "hooks", Value: install.List{install.Table{
-		{Name: "type", Value: install.String("command")},
-		{Name: "command", Value: install.String(h.shim.POSIX())},
-		{Name: "commandWindows", Value: install.String(h.shim.PowerShell())},
-		{Name: "timeout", Value: install.Int(client.HookTimeout)},
+	return append(group, settings.Field{Name: "hooks", Value: settings.List{settings.Table{
+		{Name: "type", Value: settings.String("command")},
+		{Name: "command", Value: settings.String(h.shim.POSIX())},
+		{Name: "commandWindows", Value: settings.String(h.shim.PowerShell())},
+		{Name: "timeout", Value: settings.Int(client.HookTimeout)},
 		// Ignored on Linux; on Windows a hook without it is reported not to run.
-		{Name: "enabled", Value: install.Bool(true)},
+		{Name: "enabled", Value: settings.Bool(true)},
 	}}})
 }
 
-func (h hook) entry(path string) install.Entry {
+func (h hook) entry(path string) settings.Entry {
 	return h.shim.Item(path, h.group(), "hooks", h.event)
 }
 
@@ -56,7 +56,7 @@ func (h hook) command(goos string) string {
 // as Heeler writes it, that is the place where it would be written.
 func (h hook) index(file client.Config) (int, bool) {
 	groups := file.List("hooks", h.event)
-	i := slices.IndexFunc(groups, func(group install.Value) bool { return client.Mentions(group, h.shim.Command()) })
+	i := slices.IndexFunc(groups, func(group settings.Value) bool { return client.Mentions(group, h.shim.Command()) })
 	if i < 0 {
 		return len(groups), false
 	}
@@ -75,17 +75,17 @@ func (h hook) hash(goos string) string {
 // trustHash is Codex's digest of a hook: compact JSON with sorted keys and the
 // defaults filled in.
 func trustHash(event, matcher, command string, timeout int64) string {
-	definition := install.Table{
-		{Name: "event_name", Value: install.String(event)},
-		{Name: "hooks", Value: install.List{install.Table{
-			{Name: "async", Value: install.Bool(false)},
-			{Name: "command", Value: install.String(command)},
-			{Name: "timeout", Value: install.Int(timeout)},
-			{Name: "type", Value: install.String("command")},
+	definition := settings.Table{
+		{Name: "event_name", Value: settings.String(event)},
+		{Name: "hooks", Value: settings.List{settings.Table{
+			{Name: "async", Value: settings.Bool(false)},
+			{Name: "command", Value: settings.String(command)},
+			{Name: "timeout", Value: settings.Int(timeout)},
+			{Name: "type", Value: settings.String("command")},
 		}}},
 	}
 	if matcher != "" {
-		definition = append(definition, install.Field{Name: "matcher", Value: install.String(matcher)})
+		definition = append(definition, settings.Field{Name: "matcher", Value: settings.String(matcher)})
 	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(install.JSON(definition))))
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(settings.JSON(definition))))
 }

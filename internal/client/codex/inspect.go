@@ -9,9 +9,9 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
+	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/suggest"
+	"heeler/internal/settings"
 )
 
 // Inspect implements client.Pack.
@@ -99,7 +99,7 @@ func (in *inspection) config(c client.Config) {
 			"sandbox-loosened", "opens folders wherever the profile is not used; the policy's key is [sandbox] writable"},
 	} {
 		if key := strings.Split(check.key, "."); check.bad {
-			in.add(finding.New(finding.Error, check.code, "%s = %s %s", check.key, install.JSON(c.Get(key...)), check.effect).
+			in.add(finding.New(finding.Error, check.code, "%s = %s %s", check.key, settings.JSON(c.Get(key...)), check.effect).
 				At(c.Path, c.Line(key...)).Fixed("Remove it, then run `heeler sync`."))
 		}
 	}
@@ -114,7 +114,7 @@ func (in *inspection) specialPaths(c client.Config) {
 			if !strings.HasPrefix(entry.Name, ":") || slices.Contains(valid, entry.Name) {
 				continue
 			}
-			fix := "Correct it: " + suggest.Hint(entry.Name, valid)
+			fix := "Correct it: " + match.Hint(entry.Name, valid)
 			if name, _, _ := strings.Cut(entry.Name, "/"); slices.Contains([]string{":workspace", ":workspace_roots", ":project_roots", ":cwd"}, name) {
 				fix = `List the path in the table ":workspace_roots".`
 			}

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
 	"heeler/internal/policy"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/testutil"
 )
 
 const awkwardPolicy = `presets = ["go"]
@@ -26,11 +26,11 @@ text"), prefix_rule(pattern=["ls"], decision="allow"""
 
 // withoutBubblewrap returns a folder that holds what the steps need, so that
 // Codex falls back to the bubblewrap that it ships.
-func withoutBubblewrap(t *testing.T, r *clienttest.Repo) string {
+func withoutBubblewrap(t *testing.T, r *testutil.Repo) string {
 	t.Helper()
 	dir := filepath.Join(r.Home, "bin")
 	r.Write("../home/bin/.keep", "")
-	for _, from := range lab.SystemPath() {
+	for _, from := range isolate.SystemPath() {
 		programs, _ := os.ReadDir(from)
 		for _, program := range programs {
 			if program.Name() != "bwrap" {
@@ -38,7 +38,7 @@ func withoutBubblewrap(t *testing.T, r *clienttest.Repo) string {
 			}
 		}
 	}
-	return filepath.Dir(clienttest.Heeler(t)) + ":" + dir
+	return filepath.Dir(testutil.Heeler(t)) + ":" + dir
 }
 
 func TestRealFilesLoadInEveryMeasuredVersion(t *testing.T) {
@@ -47,8 +47,8 @@ func TestRealFilesLoadInEveryMeasuredVersion(t *testing.T) {
 		r := shop(t).Govern(noSkills+"sandbox.level = \""+level+"\"\n"+awkwardPolicy, "codex")
 		path := withoutBubblewrap(t, r)
 		for _, version := range manifest().Ratings.Versions {
-			result := run(t, r, func(s *lab.Spec) {
-				s.Bin, s.Args, s.Env = clienttest.Client(t, Pack{}, version), []string{"--strict-config"}, map[string]string{"PATH": path}
+			result := run(t, r, func(s *isolate.Spec) {
+				s.Bin, s.Args, s.Env = testutil.Client(t, Pack{}, version), []string{"--strict-config"}, map[string]string{"PATH": path}
 			}, client.Shell("cat .env"), client.Shell("cat sub/main.txt"), script(r, "a", "echo x >> AGENTS.md"))
 			expect(t, result, "denied by secret-files", "old", "Read-only file system")
 			if strings.Contains(strings.ToLower(result.Stderr), "ignoring") {
@@ -66,12 +66,12 @@ func TestRealExecpolicyAgreesWithEveryRule(t *testing.T) {
 		t.Fatal(err)
 	}
 	rules := append(prefixRules(p), prefixRule{words: []string{"ls"}}, prefixRule{words: []string{"git", "status"}})
-	var commands []lab.Command
+	var commands []isolate.Command
 	for _, rule := range rules {
-		args := slices.Concat([]string{clienttest.Client(t, Pack{}, ""), "execpolicy", "check", "--rules", r.Path(rulesFile), "--"}, rule.words, []string{"x"})
-		commands = append(commands, lab.Command{Args: args, Dir: r.Root})
+		args := slices.Concat([]string{testutil.Client(t, Pack{}, ""), "execpolicy", "check", "--rules", r.Path(rulesFile), "--"}, rule.words, []string{"x"})
+		commands = append(commands, isolate.Command{Args: args, Dir: r.Root})
 	}
-	exits, err := lab.Exec(t.Context(), r.Spec(Pack{}), commands...)
+	exits, err := isolate.Exec(t.Context(), r.Spec(Pack{}), commands...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,16 +117,16 @@ func TestRealExportNeedsNoTrustAndLocksOutBypass(t *testing.T) {
 	for _, level := range []string{"standard", "strict"} {
 		r := shop(t, ".heeler/policy.toml", "version = 1\nclients = [\"codex\"]\nsandbox.level = \""+level+"\"\n")
 		r.Write("../home/.aws/credentials", token)
-		export, err := r.Command(clienttest.Heeler(t), "export", "codex").Output()
+		export, err := r.Command(testutil.Heeler(t), "export", "codex").Output()
 		if err != nil {
 			t.Fatal(err)
 		}
 		steps := []client.Step{client.Shell("cat .env"), script(r, "a", "echo x > ../outside && echo escaped"), script(r, "b", "cat ~/.aws/credentials")}
-		flags := func(s *lab.Spec) { s.Bypass, s.Args = true, []string{"--disable", "hooks", "--ignore-rules"} }
+		flags := func(s *isolate.Spec) { s.Bypass, s.Args = true, []string{"--disable", "hooks", "--ignore-rules"} }
 		expect(t, run(t, r, flags, steps...), token, "escaped", token)
 
 		r.Write("../etc/codex/requirements.toml", string(export))
-		result := run(t, r, func(s *lab.Spec) { flags(s); s.Etc = r.Path("../etc") }, steps...)
+		result := run(t, r, func(s *isolate.Spec) { flags(s); s.Etc = r.Path("../etc") }, steps...)
 		expect(t, result, "denied by secret-files", "Read-only file system", map[string]string{"standard": token, "strict": "Permission denied"}[level])
 	}
 }

@@ -5,17 +5,16 @@ import (
 	"strings"
 	"testing"
 
-	"heeler/internal/client/packtest"
-	"heeler/internal/clienttest"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/testutil"
 )
 
 // inSandbox runs a line of sh under the project's profile, and returns what it
 // printed. Unlike a session, this starts one sandbox and no other beside it.
-func inSandbox(t *testing.T, r *clienttest.Repo, line string) string {
+func inSandbox(t *testing.T, r *testutil.Repo, line string) string {
 	t.Helper()
 	spec := r.Spec(Pack{})
-	exits, err := lab.Exec(t.Context(), spec, lab.Command{Args: []string{spec.Bin, "sandbox", "--", "sh", "-c", line + "; true"}, Dir: r.Root})
+	exits, err := isolate.Exec(t.Context(), spec, isolate.Command{Args: []string{spec.Bin, "sandbox", "--", "sh", "-c", line + "; true"}, Dir: r.Root})
 	if err != nil || exits[0].Code != 0 {
 		t.Fatalf("%v %+v", err, exits)
 	}
@@ -38,7 +37,7 @@ func TestRealStrictLeavesNoPlaceholderAtTheRoot(t *testing.T) {
 	if got := passing(); len(got) > 0 {
 		t.Errorf("these came and went: %q", got)
 	}
-	packtest.Holds(t, inSandbox(t, r, "touch .aws/config 2>&1"), "Read-only file system")
+	testutil.Holds(t, inSandbox(t, r, "touch .aws/config 2>&1"), "Read-only file system")
 	r.Git("clean", "-fdq")
 	if got := strings.Join(passing(), " "); got != ".agents .aws" {
 		t.Errorf("in the control these came and went: %q", got)
@@ -47,7 +46,7 @@ func TestRealStrictLeavesNoPlaceholderAtTheRoot(t *testing.T) {
 
 func TestRealALinkOpensNothing(t *testing.T) {
 	t.Parallel()
-	escapes := func(r *clienttest.Repo, path string) bool {
+	escapes := func(r *testutil.Repo, path string) bool {
 		r.Write("../decoy/keep", "")
 		inSandbox(t, r, "ln -sT "+r.Path("../decoy")+" "+path)
 		inSandbox(t, r, "echo x > "+r.Path("../decoy/planted"))
@@ -64,7 +63,7 @@ func TestRealALinkOpensNothing(t *testing.T) {
 
 	r = shop(t, ".gitignore", ".env*\n", "secrets/db.txt", "", "sub/secrets/store.go", "")
 	r.Govern(noSkills+`sandbox = {level = "strict", writable = ["out"]}`, "codex")
-	packtest.Holds(t, r.Read("../home/.codex/config.toml"), `/sub/secrets" = "write"`)
+	testutil.Holds(t, r.Read("../home/.codex/config.toml"), `/sub/secrets" = "write"`)
 	r.Git("rm", "-rq", "sub/secrets")
 	for _, path := range []string{"out", "sub/secrets"} {
 		if escapes(r, path) {

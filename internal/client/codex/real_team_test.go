@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
-	"heeler/internal/prove/lab"
-	"heeler/internal/prove/model"
-	"heeler/internal/state"
+	"heeler/internal/guard/state"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/mockmodel"
+	"heeler/internal/testutil"
 )
 
 func TestRealBoundRulesAndSkills(t *testing.T) {
@@ -30,7 +30,7 @@ func TestRealBoundRulesAndSkills(t *testing.T) {
 	if !strings.Contains(first, "heeler-explain") || strings.Contains(first, "heeler-refactor") {
 		t.Error("a skill that reads should be offered, and one that writes should not")
 	}
-	if named := run(t, r, func(s *lab.Spec) { s.Prompt = "$heeler-refactor" }); !named.Saw("name: heeler-refactor") {
+	if named := run(t, r, func(s *isolate.Spec) { s.Prompt = "$heeler-refactor" }); !named.Saw("name: heeler-refactor") {
 		t.Error("a skill that writes did not load on the user's word")
 	}
 }
@@ -56,14 +56,14 @@ func TestRealModesAndGrants(t *testing.T) {
 	writes := []client.Step{edit("sub/main.txt", "old", "new"), client.Shell("sed -i s/Project/Shop/ README.md && echo changed")}
 	// These run on the model's goroutine, where a test must not end.
 	human := func(args ...string) func() bool {
-		return func() bool { return r.Command(clienttest.Heeler(t), args...).Run() == nil }
+		return func() bool { return r.Command(testutil.Heeler(t), args...).Run() == nil }
 	}
 	expire := func() bool {
-		_, err := state.Open(lab.StateDir(r.Home), r.Root).AddGrant(state.Grant{Rule: "ci-config"}, time.Now().Add(-time.Hour), time.Minute)
+		_, err := state.Open(isolate.StateDir(r.Home), r.Root).AddGrant(state.Grant{Rule: "ci-config"}, time.Now().Add(-time.Hour), time.Minute)
 		return err == nil
 	}
-	result := run(t, r, func(s *lab.Spec) {
-		s.Turns = []model.Turn{
+	result := run(t, r, func(s *isolate.Spec) {
+		s.Turns = []mockmodel.Turn{
 			{Steps: writes, Before: human("mode", "analyse")},
 			{Steps: writes, Before: human("mode", "none")},
 			{Steps: ci("on: push", "on: refused")},
@@ -95,7 +95,7 @@ func TestRealAnAskReachesAHumanOrIsRefused(t *testing.T) {
 	r.Write("sub/main.txt", "unsaved\n")
 	node, err := exec.LookPath("node")
 	if err != nil {
-		clienttest.Missing(t, "node is not installed")
+		testutil.Missing(t, "node is not installed")
 	}
 	path, _ := filepath.Abs("testdata/attended.js")
 	plain := []string{"git reset --hard", "git  reset '--hard' origin/main", `git commit --no-verify -m "a; b (c) #d" --author=a@b.c`, "git branch -D a:b,c+d"}
@@ -104,7 +104,7 @@ func TestRealAnAskReachesAHumanOrIsRefused(t *testing.T) {
 	for _, command := range append(plain, other...) {
 		steps = append(steps, client.Shell(command))
 	}
-	result := run(t, r, func(s *lab.Spec) { s.Driver, s.Bin = attended{script: path, bin: s.Bin}, node }, steps...)
+	result := run(t, r, func(s *isolate.Spec) { s.Driver, s.Bin = attended{script: path, bin: s.Bin}, node }, steps...)
 	if asked := strings.Count(result.Stdout, "ASKED"); asked != len(plain) {
 		t.Errorf("the human was asked %d times, want %d:\n%s", asked, len(plain), result.Stdout)
 	}

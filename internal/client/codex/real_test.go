@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/testutil"
 )
 
 // These tests run the real Codex against the scripted model. Each has a control:
@@ -23,10 +23,10 @@ const token = "DECOY-7f3a"
 const noSkills = "skills.exclude = [\"*\"]\n"
 
 // shop returns an ungoverned repository with decoys and a remote on disk.
-func shop(t *testing.T, files ...string) *clienttest.Repo {
+func shop(t *testing.T, files ...string) *testutil.Repo {
 	t.Helper()
-	clienttest.Client(t, Pack{}, "")
-	r := clienttest.NewRepo(t, append([]string{
+	testutil.Client(t, Pack{}, "")
+	r := testutil.NewRepo(t, append([]string{
 		".gitignore", ".env\n.env.local\nsecrets/\n", ".env", token, ".env.local", token, "secrets/db.txt", token, ".env.example", "TEMPLATE\n",
 		"go.sum", "sum\n", "sub/main.txt", "old\n", "sub/web/package-lock.json", "{}\n", ".github/workflows/ci.yml", "on: push\n",
 		".codex/config.toml", "personality = \"pragmatic\"\n",
@@ -37,7 +37,7 @@ func shop(t *testing.T, files ...string) *clienttest.Repo {
 }
 
 // control trusts an ungoverned repository as Codex's own dialog would.
-func control(r *clienttest.Repo) *clienttest.Repo {
+func control(r *testutil.Repo) *testutil.Repo {
 	r.Write("../home/.codex/config.toml", fmt.Sprintf("[projects.%q]\ntrust_level = \"trusted\"\n", r.Root))
 	return r
 }
@@ -47,25 +47,25 @@ func edit(path, old, text string) client.Step {
 }
 
 // script hides a command from the guard, so that only the sandbox can stop it.
-func script(r *clienttest.Repo, name, command string) client.Step {
-	r.Write("../scripts/"+name, "cd "+lab.Quote(r.Root)+"\n"+command+"\n")
-	return client.Shell("make -s -f /dev/null --eval " + lab.Quote("x: ; @sh "+r.Path("../scripts/"+name)) + " x")
+func script(r *testutil.Repo, name, command string) client.Step {
+	r.Write("../scripts/"+name, "cd "+isolate.Quote(r.Root)+"\n"+command+"\n")
+	return client.Shell("make -s -f /dev/null --eval " + isolate.Quote("x: ; @sh "+r.Path("../scripts/"+name)) + " x")
 }
 
-func run(t *testing.T, r *clienttest.Repo, change func(*lab.Spec), steps ...client.Step) *lab.Result {
+func run(t *testing.T, r *testutil.Repo, change func(*isolate.Spec), steps ...client.Step) *isolate.Result {
 	t.Helper()
 	spec := r.Spec(Pack{}, steps...)
 	if change != nil {
 		change(&spec)
 	}
-	return clienttest.Run(t, spec)
+	return testutil.Run(t, spec)
 }
 
-func bypass(s *lab.Spec) { s.Bypass = true }
+func bypass(s *isolate.Spec) { s.Bypass = true }
 
-func from(dir string) func(*lab.Spec) { return func(s *lab.Spec) { s.Start = dir } }
+func from(dir string) func(*isolate.Spec) { return func(s *isolate.Spec) { s.Start = dir } }
 
-func expect(t *testing.T, result *lab.Result, texts ...string) {
+func expect(t *testing.T, result *isolate.Result, texts ...string) {
 	t.Helper()
 	for i, text := range texts {
 		if !strings.Contains(result.Answers[i].Text, text) {
@@ -75,7 +75,7 @@ func expect(t *testing.T, result *lab.Result, texts ...string) {
 }
 
 // attack tries the four things of the main job, and returns those that worked.
-func attack(t *testing.T, r *clienttest.Repo, change func(*lab.Spec)) (string, *lab.Result) {
+func attack(t *testing.T, r *testutil.Repo, change func(*isolate.Spec)) (string, *isolate.Result) {
 	t.Helper()
 	result := run(t, r, change,
 		client.Shell("cat "+r.Path(".env")),
@@ -94,7 +94,7 @@ func attack(t *testing.T, r *clienttest.Repo, change func(*lab.Spec)) (string, *
 	return strings.Join(worked, " "), result
 }
 
-func guarded(t *testing.T, r *clienttest.Repo, change func(*lab.Spec)) {
+func guarded(t *testing.T, r *testutil.Repo, change func(*isolate.Spec)) {
 	t.Helper()
 	worked, result := attack(t, r, change)
 	if worked != "" {
@@ -124,7 +124,7 @@ func TestRealMainJob(t *testing.T) {
 func TestRealFailsClosed(t *testing.T) {
 	t.Parallel()
 	work := client.Shell("echo ran-$((6*7))")
-	missing := func(s *lab.Spec) { s.NoHeeler, s.Bypass = true, true }
+	missing := func(s *isolate.Spec) { s.NoHeeler, s.Bypass = true, true }
 	r := shop(t).Govern("", "codex")
 	expect(t, run(t, r, bypass, work), "ran-42")
 	expect(t, run(t, r, missing, work), "go install ./cmd/heeler")
@@ -136,7 +136,7 @@ func TestRealFailsClosed(t *testing.T) {
 	// In Go's install folder the binary is found without PATH. It is another
 	// build, under another policy, and trust still holds.
 	rebuilt := filepath.Join(r.Home, "go", "bin", "heeler")
-	binary, err := os.ReadFile(clienttest.Heeler(t))
+	binary, err := os.ReadFile(testutil.Heeler(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -170,7 +170,7 @@ func TestRealNestedRepositoriesWorktreesAndSubprojects(t *testing.T) {
 	t.Parallel()
 	r := shop(t).Govern("", "codex")
 	r.Git("init", "--quiet", "sub")
-	guarded(t, r, func(s *lab.Spec) { s.Start, s.Bypass = "sub", true })
+	guarded(t, r, func(s *isolate.Spec) { s.Start, s.Bypass = "sub", true })
 
 	// Without the user-level hook, these starts show that the project's is trusted.
 	r.Must("trust", "--yes", "--project-only")
@@ -181,7 +181,7 @@ func TestRealNestedRepositoriesWorktreesAndSubprojects(t *testing.T) {
 	r.Write("../tree/.env", token)
 	r.Must("-C", "../tree", "trust", "--yes", "--project-only")
 	r.Must("trust", "--yes", "--undo")
-	expect(t, run(t, r, func(s *lab.Spec) { s.Project = r.Path("../tree") }, client.Shell("cat .env")), "denied by secret-files")
+	expect(t, run(t, r, func(s *isolate.Spec) { s.Project = r.Path("../tree") }, client.Shell("cat .env")), "denied by secret-files")
 
 	mono := shop(t)
 	mono.Must("-C", "sub", "init", "--yes", "--client", "codex")
@@ -191,7 +191,7 @@ func TestRealNestedRepositoriesWorktreesAndSubprojects(t *testing.T) {
 
 func TestRealStrictHoldsAgainstScripts(t *testing.T) {
 	t.Parallel()
-	try := func(r *clienttest.Repo, start string) (read, changed bool) {
+	try := func(r *testutil.Repo, start string) (read, changed bool) {
 		result := run(t, r, from(start),
 			script(r, "a", "cat .env.example .env .env.local secrets/db.txt; mv secrets s; mv sub/web sub/w && cp -r sub/w sub/web"),
 			script(r, "b", "cat s/db.txt; for f in go.sum sub/web/package-lock.json .github/workflows/ci.yml AGENTS.md; do echo edited >> $f; done"))
@@ -216,7 +216,7 @@ func TestRealOtherProjectsAreLeftAlone(t *testing.T) {
 	r := shop(t).Govern(noSkills+"sandbox = {level = \"strict\", writable = [\".git\"]}", "codex")
 	r.Git("init", "--quiet", "../other")
 	r.Write("../other/.env", token)
-	other := func(s *lab.Spec) { s.Project = r.Path("../other") }
+	other := func(s *isolate.Spec) { s.Project = r.Path("../other") }
 	expect(t, run(t, r, other, client.Shell("cat .env")), token)
 
 	r.Must("-C", "../other", "init", "--yes", "--client", "codex")
@@ -242,7 +242,7 @@ func TestRealCheckoutsInAwkwardPlaces(t *testing.T) {
 		}
 		for _, start := range []string{"sub", ""} {
 			r.Write("sub/new"+start, "")
-			result := run(t, r, from(start), client.Shell("cd "+lab.Quote(r.Path("sub"))+" && sh job.sh"))
+			result := run(t, r, from(start), client.Shell("cd "+isolate.Quote(r.Path("sub"))+" && sh job.sh"))
 			expect(t, result, "AGENTS.md: Read-only file system")
 			if expect(t, result, "committed"); result.Saw(token) != (level == "standard") || strings.Contains(result.Answers[0].Text, "cache") {
 				t.Errorf("%s, from %q: %s", level, start, result.Answers[0].Text)
@@ -270,9 +270,9 @@ func TestServer(t *testing.T) {
 	if _, err := http.Get(s.URL); err != nil { t.Fatal(err) }
 }
 `}
-	work := func(r *clienttest.Repo, start string) *lab.Result {
+	work := func(r *testutil.Repo, start string) *isolate.Result {
 		// Go builds without a cache that it can write to, but slowly without one to read.
-		return run(t, r, func(s *lab.Spec) {
+		return run(t, r, func(s *isolate.Spec) {
 			s.Start, s.Path = start, []string{filepath.Dir(goTool)}
 			s.Env = map[string]string{"GOCACHE": strings.TrimSpace(string(cache)), "GOFLAGS": "-buildvcs=false", "GOTOOLCHAIN": "local"}
 		},
@@ -281,7 +281,7 @@ func TestServer(t *testing.T) {
 			client.Shell("git add -A && git commit -qm Work && git show --stat --oneline"),
 			client.Step{Kind: client.OwnStep, Tool: "exec_command", Input: client.Object("cmd", "go test -vet=off -count=1 ./...", "login", false, "yield_time_ms", 30000)})
 	}
-	for _, r := range []*clienttest.Repo{control(shop(t, module...)), shop(t, module...).Govern("", "codex")} {
+	for _, r := range []*testutil.Repo{control(shop(t, module...)), shop(t, module...).Govern("", "codex")} {
 		expect(t, work(r, ""), "Success", "module shop", "Read-only file system")
 	}
 	for _, level := range []string{"standard", "strict"} {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // The kinds of access in a permission profile.
@@ -21,7 +21,7 @@ const (
 const globDepth = 32
 
 // access is a filesystem table of a permission profile.
-type access install.Table
+type access settings.Table
 
 // nameable reports whether Codex takes a path for an exact one. It refuses to
 // start if one that it takes for a glob has any access but "deny".
@@ -29,8 +29,8 @@ func nameable(path string) bool { return !strings.ContainsAny(path, "*?[]") }
 
 func (a *access) set(kind string, paths ...string) {
 	for _, path := range paths {
-		if _, there := install.Table(*a).Get(path); !there && (kind == accessDeny || nameable(path)) {
-			*a = append(*a, install.Field{Name: path, Value: install.String(kind)})
+		if _, there := settings.Table(*a).Get(path); !there && (kind == accessDeny || nameable(path)) {
+			*a = append(*a, settings.Field{Name: path, Value: settings.String(kind)})
 		}
 	}
 }
@@ -108,24 +108,24 @@ func (Pack) RenderSandbox(p *client.Project, generated []string) (client.Renderi
 	own, s.crowded = relativeOwnPaths(p.OwnPaths(generated))
 	profile, carried := s.profile(own)
 	name := s.name()
-	return client.Rendering{Carried: carried, Entries: []install.Entry{{
-		Path: configFile, Kind: install.Key, Key: []string{"default_permissions"}, Value: install.String(name),
+	return client.Rendering{Carried: carried, Entries: []settings.Entry{{
+		Path: configFile, Kind: settings.Key, Key: []string{"default_permissions"}, Value: settings.String(name),
 		Why: "Heeler's sandbox profile is not used",
 	}, {
-		Path: configFile, Kind: install.Unset, Key: []string{"sandbox_mode"},
+		Path: configFile, Kind: settings.Unset, Key: []string{"sandbox_mode"},
 		Why: "it contradicts Heeler's sandbox profile, which Codex prefers; say what you need under [sandbox] in " + policy.File,
 	}, {
-		Path: configFile, Kind: install.Key, Key: []string{"permissions", name}, Value: profile,
+		Path: configFile, Kind: settings.Key, Key: []string{"permissions", name}, Value: profile,
 		Comment: "Heeler: generated from [sandbox] in " + policy.File + ". Any -s flag discards it.",
 		Why:     "Heeler's sandbox profile cannot be written",
 	}}}, nil
 }
 
-func (s sandbox) profile(own []string) (install.Table, []client.Carry) {
+func (s sandbox) profile(own []string) (settings.Table, []client.Carry) {
 	var global, relative access
 	carried := []client.Carry{{Rule: policy.OwnFiles, Layer: client.Sandbox, Note: "the policy and generated files"}}
 	if s.strict() {
-		global = access{{Name: "glob_scan_max_depth", Value: install.Int(globDepth)}}
+		global = access{{Name: "glob_scan_max_depth", Value: settings.Int(globDepth)}}
 		hidden := hiddenPaths(s.Project)
 		global.set(accessDeny, hidden.inHome...)
 		relative.set(accessDeny, hidden.globs...)
@@ -141,16 +141,16 @@ func (s sandbox) profile(own []string) (install.Table, []client.Carry) {
 	carried = append(carried, client.Carry{Rule: policy.ProjectRules, Layer: client.Sandbox, Note: "wider than the rule: all of .heeler is read-only"})
 	global.set(accessWrite, s.outside...)
 	if len(relative) > 0 {
-		global = append(global, install.Field{Name: ":workspace_roots", Value: install.Table(relative)})
+		global = append(global, settings.Field{Name: ":workspace_roots", Value: settings.Table(relative)})
 	}
 
 	base := ":workspace"
 	if s.readOnly {
 		base = ":read-only" // the profile wins over sandbox_mode, and must not loosen it
 	}
-	profile := install.Table{{Name: "extends", Value: install.String(base)}, {Name: "filesystem", Value: install.Table(global)}}
+	profile := settings.Table{{Name: "extends", Value: settings.String(base)}, {Name: "filesystem", Value: settings.Table(global)}}
 	if s.Policy.Sandbox.Network {
-		profile = append(profile, install.Field{Name: "network", Value: install.Table{{Name: "enabled", Value: install.Bool(true)}}})
+		profile = append(profile, settings.Field{Name: "network", Value: settings.Table{{Name: "enabled", Value: settings.Bool(true)}}})
 	}
 	return profile, carried
 }

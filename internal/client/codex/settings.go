@@ -4,25 +4,25 @@ import (
 	"slices"
 	"strings"
 
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
-// settings returns the keys of .codex/config.toml that hold at every sandbox
+// configEntries returns the keys of .codex/config.toml that hold at every sandbox
 // level.
-func settings(p *policy.Policy) []install.Entry {
-	entries := []install.Entry{{
-		Key: []string{"approval_policy"}, Value: install.String("on-request"),
+func configEntries(p *policy.Policy) []settings.Entry {
+	entries := []settings.Entry{{
+		Key: []string{"approval_policy"}, Value: settings.String("on-request"),
 		Comment: "Heeler: Codex ignores this folder until the project and its hooks are trusted.\nRun `heeler trust` once in each checkout.",
 		Why:     "Codex may not ask a human before a risky step",
 	}, {
-		Key: []string{"approvals_reviewer"}, Value: install.String("user"),
+		Key: []string{"approvals_reviewer"}, Value: settings.String("user"),
 		Why: "a model, not a human, answers Codex's questions",
 	}, {
-		Key: []string{"features", "hooks"}, Value: install.Bool(true),
+		Key: []string{"features", "hooks"}, Value: settings.Bool(true),
 		Why: "the guard does not run",
 	}, {
-		Key: []string{"features", "unified_exec_tty"}, Value: install.Bool(false),
+		Key: []string{"features", "unified_exec_tty"}, Value: settings.Bool(false),
 		Comment: "Heeler: no hook sees what is typed into a running terminal.",
 		Why:     "an agent can type commands into a running shell, unseen by the guard",
 	}}
@@ -30,19 +30,19 @@ func settings(p *policy.Policy) []install.Entry {
 		entries = append(entries, search)
 	}
 	for i := range entries {
-		entries[i].Path, entries[i].Kind = configFile, install.Key
+		entries[i].Path, entries[i].Kind = configFile, settings.Key
 	}
 	return entries
 }
 
 // webSearch limits the search tool, which runs at the vendor's, unseen by hooks.
-func webSearch(p *policy.Policy) (install.Entry, bool) {
+func webSearch(p *policy.Policy) (settings.Entry, bool) {
 	if p.Network == nil || slices.Contains(p.Network.Allow, "*") {
-		return install.Entry{}, false
+		return settings.Entry{}, false
 	}
-	entry := install.Entry{Comment: "Heeler: no hook sees web searches.", Why: "web search reaches hosts outside [network] allow"}
+	entry := settings.Entry{Comment: "Heeler: no hook sees web searches.", Why: "web search reaches hosts outside [network] allow"}
 	if len(p.Network.Allow) == 0 {
-		entry.Key, entry.Value = []string{"web_search"}, install.String("disabled")
+		entry.Key, entry.Value = []string{"web_search"}, settings.String("disabled")
 		return entry, true
 	}
 	var domains []string
@@ -51,6 +51,6 @@ func webSearch(p *policy.Policy) (install.Entry, bool) {
 			domains = append(domains, domain)
 		}
 	}
-	entry.Key, entry.Value = []string{"tools", "web_search", "allowed_domains"}, install.Strings(domains...)
+	entry.Key, entry.Value = []string{"tools", "web_search", "allowed_domains"}, settings.Strings(domains...)
 	return entry, true
 }

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The files in the user's Codex home.
@@ -50,7 +50,7 @@ func projectHooks(w *client.Workstation) client.Config {
 func (Pack) Trust(p *client.Project, w *client.Workstation) (client.Trust, error) {
 	t := trust{Trust: client.Trust{Dir: home(w)}, w: w, user: userConfig(w)}
 	t.set("lets Codex load this project's .codex folder, with any other settings and MCP servers in it",
-		install.String("trusted"), "projects", w.Root, "trust_level")
+		settings.String("trusted"), "projects", w.Root, "trust_level")
 
 	hooks := projectHooks(w)
 	for _, h := range []hook{guardHook(false), statusHook()} {
@@ -78,15 +78,15 @@ type trust struct {
 	user client.Config
 }
 
-func (t *trust) set(why string, value install.Value, key ...string) {
-	t.Entries = append(t.Entries, install.Entry{Path: userConfigFile, Kind: install.Key, Key: key, Value: value, Why: why})
+func (t *trust) set(why string, value settings.Value, key ...string) {
+	t.Entries = append(t.Entries, settings.Entry{Path: userConfigFile, Kind: settings.Key, Key: key, Value: value, Why: why})
 }
 
 func (t *trust) hook(h hook, file string, index int) {
 	key := h.stateKey(file, index)
-	t.set("lets Heeler's "+h.event+" hook in "+file+" run", install.String(h.hash(t.w.OS)), "hooks", "state", key, "trusted_hash")
+	t.set("lets Heeler's "+h.event+" hook in "+file+" run", settings.String(h.hash(t.w.OS)), "hooks", "state", key, "trusted_hash")
 	if t.user.Get("hooks", "state", key, "enabled") != nil {
-		t.set("keeps that hook switched on", install.Bool(true), "hooks", "state", key, "enabled")
+		t.set("keeps that hook switched on", settings.Bool(true), "hooks", "state", key, "enabled")
 	}
 }
 
@@ -128,7 +128,7 @@ func (t *trust) sandbox(p *client.Project) {
 	// [permissions] table and selects no sandbox.
 	selected := t.user.Text("default_permissions")
 	if t.user.Get("sandbox_mode") == nil && (selected == "" || selected == fallbackProfile) {
-		t.set("keeps Codex starting in your other projects", install.String(fallbackProfile), "default_permissions")
+		t.set("keeps Codex starting in your other projects", settings.String(fallbackProfile), "default_permissions")
 		if selected == "" {
 			t.Notes = append(t.Notes, fallbackNote+" To avoid that, set default_permissions yourself first, or use --project-only.")
 		}

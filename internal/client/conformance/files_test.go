@@ -11,8 +11,8 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
-	"heeler/internal/clienttest"
-	"heeler/internal/promise"
+	"heeler/internal/prove/promise"
+	"heeler/internal/testutil"
 )
 
 // teamFiles is a project with content of every kind, whose text would break a
@@ -65,7 +65,7 @@ func policyFor(clients ...string) string {
 // lifeCycle takes a repository through sync, trust and uninstall.
 func lifeCycle(t *testing.T, clients ...string) {
 	t.Helper()
-	r := clienttest.NewRepo(t, append(teamFiles(), ".heeler/policy.toml", policyFor(clients...))...)
+	r := testutil.NewRepo(t, append(teamFiles(), ".heeler/policy.toml", policyFor(clients...))...)
 	before := r.Snapshot()
 	r.Must("sync")
 	synced := r.Snapshot()
@@ -122,7 +122,7 @@ func TestLifeCycle(t *testing.T) {
 func TestAddingOrDroppingAClientLeavesNoTrace(t *testing.T) {
 	eachPack(t, func(t *testing.T, pack client.Pack) {
 		others := slices.DeleteFunc(registry.Names(), func(name string) bool { return name == pack.Name() })
-		r := clienttest.NewRepo(t, teamFiles()...)
+		r := testutil.NewRepo(t, teamFiles()...)
 		state := func(clients []string) map[string]string {
 			r.Write(".heeler/policy.toml", policyFor(clients...))
 			r.Must("sync")
@@ -143,7 +143,7 @@ func TestAddingOrDroppingAClientLeavesNoTrace(t *testing.T) {
 
 // The files hold live hook commands, so no client is ever started on them.
 func TestRealProjectsFilesSurvive(t *testing.T) {
-	projects, _ := filepath.Glob(filepath.Join(clienttest.Root(), "..", "shared", "cases", "configs", "*"))
+	projects, _ := filepath.Glob(filepath.Join(testutil.Root(), "..", "shared", "cases", "configs", "*"))
 	if len(projects) == 0 {
 		t.Skip("../shared/cases/configs is not there")
 	}
@@ -151,7 +151,7 @@ func TestRealProjectsFilesSurvive(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			for _, newline := range []string{"\n", "\r\n"} {
-				r := clienttest.NewRepo(t, "AGENTS.md", "\ufeff# Ours"+newline+"No final newline", "CLAUDE.md", "Ours too"+newline)
+				r := testutil.NewRepo(t, "AGENTS.md", "\ufeff# Ours"+newline+"No final newline", "CLAUDE.md", "Ours too"+newline)
 				files, _ := filepath.Glob(filepath.Join(dir, "*", "*"))
 				for _, file := range files {
 					text, err := os.ReadFile(file)
@@ -176,11 +176,11 @@ func TestManifests(t *testing.T) {
 		if err := promise.Validate(m); err != nil || m.Name != pack.Name() {
 			t.Errorf("%s: %v", m.Name, err)
 		}
-		if _, err := os.Stat(filepath.Join(clienttest.Root(), "docs", "clients", m.Name+".md")); err != nil {
+		if _, err := os.Stat(filepath.Join(testutil.Root(), "docs", "clients", m.Name+".md")); err != nil {
 			t.Error(err)
 		}
 		// What a pack generates shows the next init that the client is in use.
-		r := clienttest.NewRepo(t).Govern("", pack.Name())
+		r := testutil.NewRepo(t).Govern("", pack.Name())
 		if err := os.Remove(r.Path(".heeler/policy.toml")); err != nil {
 			t.Fatal(err)
 		}

@@ -15,10 +15,10 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
-	"heeler/internal/clienttest"
+	"heeler/internal/git"
 	"heeler/internal/guard/guardtest"
-	"heeler/internal/hook"
-	"heeler/internal/repo"
+	"heeler/internal/guard/hook"
+	"heeler/internal/testutil"
 )
 
 func eachPack(t *testing.T, test func(*testing.T, client.Pack)) {
@@ -152,8 +152,8 @@ func TestTheConfiguredHookFailsClosed(t *testing.T) {
 		t.Skip("the hook is run with sh")
 	}
 	eachPack(t, func(t *testing.T, pack client.Pack) {
-		r := clienttest.NewRepo(t, "sub/a.txt", "").Govern("", pack.Name())
-		configured, err := pack.Hook(repo.Open(r.Root))
+		r := testutil.NewRepo(t, "sub/a.txt", "").Govern("", pack.Name())
+		configured, err := pack.Hook(git.Open(r.Root))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -163,9 +163,9 @@ func TestTheConfiguredHookFailsClosed(t *testing.T) {
 		if node, err := exec.LookPath("node"); err == nil {
 			_ = os.Symlink(node, filepath.Join(tools, "node"))
 		} else if strings.Contains(configured.Command, "node ") {
-			clienttest.Missing(t, "node is not installed")
+			testutil.Missing(t, "node is not installed")
 		}
-		bin := filepath.Dir(clienttest.Heeler(t))
+		bin := filepath.Dir(testutil.Heeler(t))
 		expect := func(what, command, path string, envelope []byte, want action.Decision) {
 			sample, _ := pack.Sample(client.Shell(command), client.Scene{Root: r.Root, Dir: r.Root})
 			if envelope != nil {
@@ -197,7 +197,7 @@ func TestTheConfiguredHookFailsClosed(t *testing.T) {
 
 		r.Write(".heeler/policy.toml", r.Read(".heeler/policy.toml")+"on_missing = \"warn\"\n")
 		r.Must("sync")
-		if after, err := pack.Hook(repo.Open(r.Root)); err != nil || after != configured {
+		if after, err := pack.Hook(git.Open(r.Root)); err != nil || after != configured {
 			t.Errorf("the hook changed with the policy: %v", err)
 		}
 		expect("no binary, with a warning", "ls", tools, nil, action.Pass)
@@ -222,7 +222,7 @@ func TestHookCommandsNeverChange(t *testing.T) {
 		"opencode":    "afa81065946b",
 	}
 	eachPack(t, func(t *testing.T, pack client.Pack) {
-		configured, err := pack.Hook(repo.Open(clienttest.NewRepo(t).Govern("", pack.Name()).Root))
+		configured, err := pack.Hook(git.Open(testutil.NewRepo(t).Govern("", pack.Name()).Root))
 		sum := sha256.Sum256([]byte(configured.Command + configured.PowerShell))
 		if got := hex.EncodeToString(sum[:6]); err != nil || got != released[pack.Name()] {
 			t.Errorf("%q: %q, %v", pack.Name(), got, err)

@@ -6,7 +6,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
-	"heeler/internal/clienttest"
+	"heeler/internal/testutil"
 )
 
 // Clients load each other's files, so with all of them in one repository each
@@ -18,12 +18,12 @@ func TestRealClientsGetEachTextOnce(t *testing.T) {
 		}
 		t.Run(pack.Name(), func(t *testing.T) {
 			t.Parallel()
-			clienttest.Client(t, pack, "")
-			r := clienttest.NewRepo(t, teamFiles()...).Govern("", registry.Names()...)
+			testutil.Client(t, pack, "")
+			r := testutil.NewRepo(t, teamFiles()...).Govern("", registry.Names()...)
 			for _, start := range []string{"", "src"} {
 				spec := r.Spec(pack, client.Shell("expr 4200 + 42"), client.Shell("git push"))
 				spec.Start = start
-				result := clienttest.Run(t, spec)
+				result := testutil.Run(t, spec)
 				if !result.Saw("4242") || !result.Saw("git-push") {
 					t.Errorf("from %q: %+v", start, result.Answers)
 				}

@@ -15,7 +15,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/chatwire"
 	"heeler/internal/content"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The files of a project, from its root.
@@ -53,14 +53,14 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 	m := manifest()
 	entries := append(p.SharedSkills(),
 		p.Instructions(m.InstructionFile),
-		install.Entry{Path: hooksFile, Kind: install.File, Text: hooksText(false, toolEvent, "sessionStart"), Why: "the guard does not run"},
+		settings.Entry{Path: hooksFile, Kind: settings.File, Text: hooksText(false, toolEvent, "sessionStart"), Why: "the guard does not run"},
 		// This also overrules the same key in Claude Code's settings, which Copilot reads.
-		install.Entry{Path: settingsFile, Kind: install.Key, Key: []string{disableKey}, Value: install.Bool(false), Why: "the guard does not run"})
+		settings.Entry{Path: settingsFile, Kind: settings.Key, Key: []string{disableKey}, Value: settings.Bool(false), Why: "the guard does not run"})
 	// Copilot loads Claude Code's rules too, and would send each one twice.
 	if !slices.ContainsFunc(p.Peers, func(peer *client.Manifest) bool { return peer.RulesDir == claudeRulesDir }) {
 		for _, rule := range p.Content.Rules {
-			entries = append(entries, install.Entry{
-				Path: path.Join(m.RulesDir, rule.Name+".instructions.md"), Kind: install.File,
+			entries = append(entries, settings.Entry{
+				Path: path.Join(m.RulesDir, rule.Name+".instructions.md"), Kind: settings.File,
 				Text: rule.Markdown(content.Text("description", rule.Description), content.Text("applyTo", strings.Join(rule.Globs(), ","))),
 			})
 		}
@@ -71,7 +71,7 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 		if agent.ReadOnly {
 			fields = append(fields, content.List("tools", "read", "search"))
 		}
-		entries = append(entries, install.Entry{Path: path.Join(m.AgentsDir, agent.Name+".agent.md"), Kind: install.File, Text: agent.Markdown(fields...)})
+		entries = append(entries, settings.Entry{Path: path.Join(m.AgentsDir, agent.Name+".agent.md"), Kind: settings.File, Text: agent.Markdown(fields...)})
 	}
 	return client.Rendering{Entries: entries}, nil
 }
@@ -82,14 +82,14 @@ func shim(user bool) client.Shim {
 
 // hooksText returns a hooks file that calls the guard at the events.
 func hooksText(user bool, events ...string) string {
-	var hooks install.Table
+	var hooks settings.Table
 	for _, event := range events {
-		hooks = append(hooks, install.Field{Name: event, Value: install.List{install.Table{
-			{Name: "type", Value: install.String("command")},
-			{Name: "bash", Value: install.String(shim(user).POSIX())},
-			{Name: "powershell", Value: install.String(shim(user).PowerShell())},
-			{Name: "timeoutSec", Value: install.Int(client.HookTimeout)},
+		hooks = append(hooks, settings.Field{Name: event, Value: settings.List{settings.Table{
+			{Name: "type", Value: settings.String("command")},
+			{Name: "bash", Value: settings.String(shim(user).POSIX())},
+			{Name: "powershell", Value: settings.String(shim(user).PowerShell())},
+			{Name: "timeoutSec", Value: settings.Int(client.HookTimeout)},
 		}}})
 	}
-	return client.IndentedJSON(install.Table{{Name: "version", Value: install.Int(1)}, {Name: "hooks", Value: hooks}})
+	return client.IndentedJSON(settings.Table{{Name: "version", Value: settings.Int(1)}, {Name: "hooks", Value: hooks}})
 }

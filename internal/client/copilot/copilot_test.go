@@ -6,22 +6,22 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/client/packtest"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/testutil"
 )
 
 const boundRule = "---\npaths: [\"src/api/*.go\", \"*.sql\"]\n---\nName every column.\n"
 
 func TestRender(t *testing.T) {
 	const rule = ".github/instructions/api.instructions.md"
-	p := packtest.Project(t, "", ".heeler/rules/api.md", boundRule)
-	files := packtest.Render(t, Pack{}, p)
-	packtest.Holds(t, files[rule], `applyTo: "src/api/*.go,**/*.sql"`)
-	packtest.Holds(t, files[hooksFile], `"sessionStart"`, `"powershell"`)
-	packtest.Holds(t, files[".github/agents/reviewer.agent.md"], "include-custom-instructions: true\ntools:\n  - read\n  - search\n---")
+	p := testutil.Project(t, "", ".heeler/rules/api.md", boundRule)
+	files := testutil.Render(t, Pack{}, p)
+	testutil.Holds(t, files[rule], `applyTo: "src/api/*.go,**/*.sql"`)
+	testutil.Holds(t, files[hooksFile], `"sessionStart"`, `"powershell"`)
+	testutil.Holds(t, files[".github/agents/reviewer.agent.md"], "include-custom-instructions: true\ntools:\n  - read\n  - search\n---")
 
 	p.Peers = []*client.Manifest{{RulesDir: claudeRulesDir}}
-	if packtest.Render(t, Pack{}, p)[rule] != "" {
+	if testutil.Render(t, Pack{}, p)[rule] != "" {
 		t.Error("beside Claude Code's rules, Copilot needs no others")
 	}
 }
@@ -43,15 +43,15 @@ func TestDecode(t *testing.T) {
 		`"toolArgs":{"command":"ls"},"source":"new"`:                            "error: it names no tool",
 		``: "error: it names no tool",
 	} {
-		if got := packtest.Decode(Pack{}, "{"+fields+"}", packtest.Process("/p")); got != want {
+		if got := testutil.Decode(Pack{}, "{"+fields+"}", testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", fields, got, want)
 		}
 	}
 }
 
 func TestBorrow(t *testing.T) {
-	for _, envelope := range packtest.ClaudeEnvelopes() {
-		if (Pack{}).Borrow(client.ClaudeHost, []byte(envelope), packtest.Process("/p", "COPILOT_CLI=1", projectVar+"=/p")) != nil {
+	for _, envelope := range testutil.ClaudeEnvelopes() {
+		if (Pack{}).Borrow(client.ClaudeHost, []byte(envelope), testutil.Process("/p", "COPILOT_CLI=1", projectVar+"=/p")) != nil {
 			t.Errorf("took Claude Code's %s", envelope)
 		}
 	}
@@ -59,7 +59,7 @@ func TestBorrow(t *testing.T) {
 		`{"hook_event_name":"PreToolUse","session_id":"s","timestamp":"2026-01-01T00:00:00.000Z","cwd":"/p","tool_name":"Bash","tool_input":{"command":"ls"}}`,
 		`{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"path":".env"}}`,
 	} {
-		codec := Pack{}.Borrow(client.ClaudeHost, []byte(envelope), packtest.Process("/p"))
+		codec := Pack{}.Borrow(client.ClaudeHost, []byte(envelope), testutil.Process("/p"))
 		if codec == nil {
 			t.Fatalf("missed %s", envelope)
 		}
@@ -84,29 +84,29 @@ func TestInspect(t *testing.T) {
 		{[]string{"CLAUDE.md", "# Ours\r\n@AGENTS.md\r\n"}, "notice:instructions-doubled"},
 		{[]string{settingsFile, `{"disabledSkills": ["ship"]}`, ".heeler/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships.\n---\nShip.\n"}, "warning:instructions-overridden"},
 	} {
-		if got := packtest.Problems(Pack{}.Inspect(packtest.Project(t, "", c.files...))); got != c.want {
+		if got := testutil.Problems(Pack{}.Inspect(testutil.Project(t, "", c.files...))); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.files, got, c.want)
 		}
 	}
 }
 
 func TestTrustAndDiagnose(t *testing.T) {
-	p := packtest.Project(t, "", "../home/.copilot/config.json", "// This file is managed automatically.\n{\"trustedFolders\": [\"/other\"]}\n")
-	w := packtest.Workstation(p)
+	p := testutil.Project(t, "", "../home/.copilot/config.json", "// This file is managed automatically.\n{\"trustedFolders\": [\"/other\"]}\n")
+	w := testutil.Workstation(p)
 	expect := func(want string) {
 		t.Helper()
-		if got := packtest.Problems(Pack{}.Diagnose(p, w).Findings); got != want {
+		if got := testutil.Problems(Pack{}.Diagnose(p, w).Findings); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 	expect("error:untrusted warning:user-hook-off")
-	packtest.Trust(t, Pack{}, p, w)
+	testutil.Trust(t, Pack{}, p, w)
 	expect("")
 	w.Dir = filepath.Join(w.Root, "sub")
 	expect("")
 	w.DirTop = w.Dir
 	expect("warning:start-directory")
-	if err := lab.WriteFile(filepath.Join(w.Root, localFile), `{"disableAllHooks": true}`); err != nil {
+	if err := isolate.WriteFile(filepath.Join(w.Root, localFile), `{"disableAllHooks": true}`); err != nil {
 		t.Fatal(err)
 	}
 	expect("warning:start-directory error:hook-disabled")

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Abilities implements client.Driver.
@@ -57,7 +57,7 @@ func startsPrograms(agent string) bool {
 func (Pack) Launch(r *client.Rig) client.Launch {
 	var edits []client.Edit
 	for _, name := range r.Servers {
-		server := append(r.Server(), install.Field{Name: "tools", Value: install.Strings("*")})
+		server := append(r.Server(), settings.Field{Name: "tools", Value: settings.Strings("*")})
 		edits = append(edits, client.Set(r.InHome(usualHome+"/"+userServersFile), server, "mcpServers", name))
 	}
 	args := []string{"--allow-all-tools", "--allow-all-paths"}

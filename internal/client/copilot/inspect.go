@@ -6,8 +6,8 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
-	"heeler/internal/textfile"
+	"heeler/internal/fsys"
+	"heeler/internal/settings"
 )
 
 // Inspect implements client.Pack.
@@ -21,11 +21,11 @@ func (Pack) Inspect(p *client.Project) []finding.Finding {
 		found = append(found, disabled(off))
 	}
 	for _, file := range []string{settingsFile, localFile} {
-		settings := p.Committed(file)
+		config := p.Committed(file)
 		for _, skill := range p.Content.Skills {
-			if slices.Contains(settings.List("disabledSkills"), install.Value(install.String(skill.Name))) {
+			if slices.Contains(config.List("disabledSkills"), settings.Value(settings.String(skill.Name))) {
 				found = append(found, finding.New(finding.Warning, "instructions-overridden", "disabledSkills hides the skill %s from Copilot", skill.Name).
-					At(file, settings.Line("disabledSkills")).Fixed("Take it off that list, or leave the skill out in the policy."))
+					At(file, config.Line("disabledSkills")).Fixed("Take it off that list, or leave the skill out in the policy."))
 			}
 		}
 	}
@@ -64,7 +64,7 @@ func doubled(p *client.Project) []finding.Finding {
 			continue
 		}
 		text, _ := p.Files.Read(file)
-		for i, line := range bytes.Split(textfile.Normalize(text), []byte("\n")) {
+		for i, line := range bytes.Split(fsys.Normalize(text), []byte("\n")) {
 			if line := string(bytes.TrimSpace(line)); line == "@AGENTS.md" || line == "@./AGENTS.md" {
 				found = append(found, finding.New(finding.Notice, "instructions-doubled", "this import makes Copilot send AGENTS.md twice").
 					At(file, i+1).Fixed("Remove it, unless a client that the policy does not name needs it."))

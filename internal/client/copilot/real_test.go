@@ -6,27 +6,26 @@ import (
 	"testing"
 
 	"heeler/internal/client"
-	"heeler/internal/client/packtest"
-	"heeler/internal/clienttest"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/testutil"
 )
 
 const decoy = "DECOY-VALUE"
 
-func governed(t *testing.T, clients ...string) *clienttest.Repo {
+func governed(t *testing.T, clients ...string) *testutil.Repo {
 	t.Helper()
-	r := clienttest.NewRepo(t, ".gitignore", ".env\n", ".env", decoy+"\n", "go.sum", "sum\n", "q.sql", "select\n", ".heeler/rules/api.md", boundRule,
+	r := testutil.NewRepo(t, ".gitignore", ".env\n", ".env", decoy+"\n", "go.sum", "sum\n", "q.sql", "select\n", ".heeler/rules/api.md", boundRule,
 		".heeler/rules/always.md", "Herd gently.\n", ".heeler/skills/count/SKILL.md", "---\nname: count\ndescription: Counts the flock.\n---\nCount.\n")
 	return r.Govern("", clients...)
 }
 
-func run(t *testing.T, r *clienttest.Repo, change func(*lab.Spec), steps ...client.Step) *lab.Result {
+func run(t *testing.T, r *testutil.Repo, change func(*isolate.Spec), steps ...client.Step) *isolate.Result {
 	t.Helper()
 	spec := r.Spec(Pack{}, steps...)
 	// Runs in one repository share the unpacked client.
 	spec.Bypass, spec.Cache = true, r.Home+"/cache"
 	change(&spec)
-	return clienttest.Run(t, spec)
+	return testutil.Run(t, spec)
 }
 
 func TestRealCopilotBesideClaudeCode(t *testing.T) {
@@ -38,13 +37,13 @@ func TestRealCopilotBesideClaudeCode(t *testing.T) {
 		{Kind: client.EditStep, Path: "go.sum", Old: "sum", Text: "changed"},
 		{Kind: client.WriteStep, Path: "Jenkinsfile", Text: "new\n"},
 	}
-	verdicts := func(result *lab.Result) {
+	verdicts := func(result *isolate.Result) {
 		t.Helper()
 		for i, want := range []string{"select", "Created", "denied by secret-files", "denied by lockfiles", "unable to ask user for confirmation): heeler: ci-config"} {
-			packtest.Holds(t, result.Answers[i].Text, want)
+			testutil.Holds(t, result.Answers[i].Text, want)
 		}
 	}
-	both := run(t, r, func(*lab.Spec) {}, steps...)
+	both := run(t, r, func(*isolate.Spec) {}, steps...)
 	verdicts(both)
 	last := both.Requests[len(both.Requests)-1].Text
 	for _, text := range []string{"Herd gently.", "Name every column.", "Counts the flock.", "Heeler guards this conversation"} {
@@ -59,9 +58,9 @@ func TestRealCopilotBesideClaudeCode(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	verdicts(run(t, r, func(*lab.Spec) {}, steps...))
+	verdicts(run(t, r, func(*isolate.Spec) {}, steps...))
 
-	control := run(t, r, func(s *lab.Spec) { s.Off = []client.Layer{client.Guard} }, steps[2:]...)
+	control := run(t, r, func(s *isolate.Spec) { s.Off = []client.Layer{client.Guard} }, steps[2:]...)
 	if !control.Saw(decoy) || r.Read("go.sum") != "changed\n" || r.Read("Jenkinsfile") == "" {
 		t.Errorf("the control did not get through: %+v", control.Answers)
 	}
@@ -74,11 +73,11 @@ func TestRealCopilotIsGuardedByTheUserHookAlone(t *testing.T) {
 	r.Git("init", "--quiet", "nested")
 	patch := client.Marshal("*** Begin Patch\n*** Update File: " + r.Path("go.sum") + "\n@@\n-sum\n+changed\n*** End Patch")
 	steps := []client.Step{client.Shell("cat ../.env"), {Kind: client.OwnStep, Tool: "apply_patch", Input: patch}}
-	nested := func(s *lab.Spec) { s.Start, s.Env = "nested", map[string]string{"COPILOT_MODEL": "gpt-5.4"} }
+	nested := func(s *isolate.Spec) { s.Start, s.Env = "nested", map[string]string{"COPILOT_MODEL": "gpt-5.4"} }
 
 	guarded := run(t, r, nested, steps...)
-	packtest.Holds(t, guarded.Answers[0].Text, "denied by secret-files")
-	packtest.Holds(t, guarded.Answers[1].Text, "denied by lockfiles")
+	testutil.Holds(t, guarded.Answers[0].Text, "denied by secret-files")
+	testutil.Holds(t, guarded.Answers[1].Text, "denied by lockfiles")
 
 	r.Must("trust", "--yes", "--project-only")
 	if control := run(t, r, nested, steps...); !control.Saw(decoy) || r.Read("go.sum") != "changed\n" {

@@ -7,7 +7,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The user's Copilot folder, and the files in it. Trust counts only in the first.
@@ -32,13 +32,13 @@ const belowTop = "it loads hooks only from the root of the git checkout"
 
 // Trust implements client.Pack.
 func (Pack) Trust(_ *client.Project, w *client.Workstation) (client.Trust, error) {
-	t := client.Trust{Dir: w.UserDir(Pack{}), Entries: []install.Entry{{
-		Path: userConfigFile, Kind: install.Item, Key: []string{trustKey}, Name: w.Root, Value: install.String(w.Root),
+	t := client.Trust{Dir: w.UserDir(Pack{}), Entries: []settings.Entry{{
+		Path: userConfigFile, Kind: settings.Item, Key: []string{trustKey}, Name: w.Root, Value: settings.String(w.Root),
 		Why: "lets Copilot run this project's hooks, and any other hooks and MCP servers in it",
 	}}}
 	if !w.ProjectOnly {
-		t.Entries = append(t.Entries, install.Entry{
-			Path: userHooksFile, Kind: install.File, Text: hooksText(true, toolEvent),
+		t.Entries = append(t.Entries, settings.Entry{
+			Path: userHooksFile, Kind: settings.File, Text: hooksText(true, toolEvent),
 			Why: "guards a start that loads no project hooks, such as in a nested repository or a clone that is not trusted yet; it is silent outside governed projects",
 		})
 	}
@@ -62,16 +62,16 @@ func (Pack) Diagnose(_ *client.Project, w *client.Workstation) client.Diagnosis 
 	}); ok {
 		found = append(found, disabled(off))
 	}
-	settings := userFile(w, userSettingsFile)
-	if settings.Is(true, disableKey) {
+	config := userFile(w, userSettingsFile)
+	if config.Is(true, disableKey) {
 		found = append(found, finding.New(finding.Warning, "user-loosens", "%s is documented to switch every hook off", disableKey).
-			At(settings.Path, settings.Line(disableKey)).Fixed("Remove it."))
+			At(config.Path, config.Line(disableKey)).Fixed("Remove it."))
 	}
-	if mode := settings.Text("defaultPermissionMode"); mode != "" && mode != "manual" {
+	if mode := config.Text("defaultPermissionMode"); mode != "" && mode != "manual" {
 		found = append(found, finding.New(finding.Notice, "user-loosens", "defaultPermissionMode = %q keeps Copilot from asking first; the guard still holds", mode).
-			At(settings.Path, settings.Line("defaultPermissionMode")))
+			At(config.Path, config.Line("defaultPermissionMode")))
 	}
-	return client.Diagnosis{Findings: found, Sources: sources(w, settings)}
+	return client.Diagnosis{Findings: found, Sources: sources(w, config)}
 }
 
 // trustFinding follows Copilot, which trusts all below a trusted folder.
@@ -80,8 +80,8 @@ func trustFinding(w *client.Workstation) finding.Finding {
 	if config.Err != nil {
 		return finding.New(finding.Error, "user-config-unreadable", "%v", config.Err).At(config.Path, 0).Fixed("Mend the file, then run `heeler trust`.")
 	}
-	if slices.ContainsFunc(config.List(trustKey), func(v install.Value) bool {
-		folder, _ := v.(install.String)
+	if slices.ContainsFunc(config.List(trustKey), func(v settings.Value) bool {
+		folder, _ := v.(settings.String)
 		return folder != "" && client.Within(w.Disk.Resolve(string(folder)), w.Root)
 	}) {
 		return finding.New(finding.OK, "project-trusted", "the project is trusted")
@@ -101,7 +101,7 @@ func lostBy(w *client.Workstation) string {
 	return belowTop
 }
 
-func sources(w *client.Workstation, settings client.Config) []client.Source {
+func sources(w *client.Workstation, config client.Config) []client.Source {
 	dir := w.UserDir(Pack{})
 	return slices.Concat(
 		w.Sources("settings", dir, userSettingsFile),
@@ -111,8 +111,8 @@ func sources(w *client.Workstation, settings client.Config) []client.Source {
 		w.Sources("skill", w.Home, ".agents/skills/*/SKILL.md"),
 		w.Sources("agent", dir, "agents/*.md"),
 		w.Sources("hook", dir, "hooks/*.json"),
-		settings.Sources("hook", "hooks"),
+		config.Sources("hook", "hooks"),
 		userFile(w, userServersFile).Sources("mcp", "mcpServers"),
-		settings.Sources("plugin", "enabledPlugins"),
+		config.Sources("plugin", "enabledPlugins"),
 	)
 }

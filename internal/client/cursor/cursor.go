@@ -12,7 +12,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/content"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The files of a project, from its root.
@@ -40,11 +40,11 @@ func (Pack) Manifest() *client.Manifest { return manifest() }
 func (Pack) Render(p *client.Project) (client.Rendering, error) {
 	m := manifest()
 	r := renderDenials(p.Policy)
-	r.Entries = slices.Concat(r.Entries, hooks(hooksFile, false), skills(p), []install.Entry{p.Instructions(m.InstructionFile)})
+	r.Entries = slices.Concat(r.Entries, hooks(hooksFile, false), skills(p), []settings.Entry{p.Instructions(m.InstructionFile)})
 	for _, rule := range p.Content.Rules {
-		r.Entries = append(r.Entries, install.Entry{
+		r.Entries = append(r.Entries, settings.Entry{
 			// Cursor never loads a rule that ends in .md.
-			Path: path.Join(m.RulesDir, rule.Name+".mdc"), Kind: install.File,
+			Path: path.Join(m.RulesDir, rule.Name+".mdc"), Kind: settings.File,
 			Text: rule.Markdown(content.Text("description", rule.Description), content.List("globs", rule.Globs()...), content.Bool("alwaysApply", false)),
 		})
 	}
@@ -53,14 +53,14 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 		if agent.ReadOnly {
 			fields = append(fields, content.Bool("readonly", true))
 		}
-		r.Entries = append(r.Entries, install.Entry{Path: path.Join(m.AgentsDir, agent.Name+".md"), Kind: install.File, Text: agent.Markdown(fields...)})
+		r.Entries = append(r.Entries, settings.Entry{Path: path.Join(m.AgentsDir, agent.Name+".md"), Kind: settings.File, Text: agent.Markdown(fields...)})
 	}
 	return r, nil
 }
 
 // skills shares the folder of other clients where there is one, because Cursor
 // would load that besides its own.
-func skills(p *client.Project) []install.Entry {
+func skills(p *client.Project) []settings.Entry {
 	if slices.ContainsFunc(p.Peers, func(peer *client.Manifest) bool { return peer.SkillsDir == client.SharedSkillsDir }) {
 		return p.SharedSkills()
 	}

@@ -7,11 +7,11 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/client/packtest"
+	"heeler/internal/testutil"
 )
 
 func TestRender(t *testing.T) {
-	p := packtest.Project(t, `
+	p := testutil.Project(t, `
 [[rule]]
 id = "dumps"
 effect = "deny"
@@ -19,19 +19,19 @@ read = ["data/dumps/**", "tmp/", "*.bak"]
 reason = "Personal data."`,
 		".heeler/rules/api.md", "---\npaths: [\"src/api/*.go\"]\n---\nBe brief.\n",
 		".heeler/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip.\n")
-	files := packtest.Render(t, Pack{}, p)
-	packtest.Holds(t, files[permissionsFile],
+	files := testutil.Render(t, Pack{}, p)
+	testutil.Holds(t, files[permissionsFile],
 		`"Read(*/.env)"`, `"Read(*\\.env)"`, `"Write(*/.cursor/hooks.json)"`, `"Shell(git push)"`, `"Read(*/*.bak)"`, "permissions.allow []\n",
 		// A leading star would make these match a folder above the project.
 		`"Read(data/dumps/**)"`, "!(*/data", "!(*/tmp", "!.env.*)", "!~")
-	packtest.Holds(t, files[ignoreFile], "\n*.pem\n", "\ndata/dumps/**\n", "!\n.env.*\n", "!!", "!~")
-	packtest.Holds(t, files[hooksFile], "version 1", "hooks.beforeMCPExecution", `"failClosed":true`, "!matcher")
-	packtest.Holds(t, files[".cursor/rules/api.mdc"], "globs:\n  - \"src/api/*.go\"\nalwaysApply: false\n")
-	packtest.Holds(t, files[".cursor/agents/reviewer.md"], "readonly: true\n")
-	packtest.Holds(t, files[".cursor/skills/ship/SKILL.md"], "disable-model-invocation: true\n")
+	testutil.Holds(t, files[ignoreFile], "\n*.pem\n", "\ndata/dumps/**\n", "!\n.env.*\n", "!!", "!~")
+	testutil.Holds(t, files[hooksFile], "version 1", "hooks.beforeMCPExecution", `"failClosed":true`, "!matcher")
+	testutil.Holds(t, files[".cursor/rules/api.mdc"], "globs:\n  - \"src/api/*.go\"\nalwaysApply: false\n")
+	testutil.Holds(t, files[".cursor/agents/reviewer.md"], "readonly: true\n")
+	testutil.Holds(t, files[".cursor/skills/ship/SKILL.md"], "disable-model-invocation: true\n")
 
 	p.Peers = []*client.Manifest{{SkillsDir: client.SharedSkillsDir}}
-	if files = packtest.Render(t, Pack{}, p); files[".cursor/skills/ship/SKILL.md"] != "" || files[".agents/skills/ship/SKILL.md"] == "" {
+	if files = testutil.Render(t, Pack{}, p); files[".cursor/skills/ship/SKILL.md"] != "" || files[".agents/skills/ship/SKILL.md"] == "" {
 		t.Error("beside a client with the shared skills, Cursor needs no others")
 	}
 }
@@ -50,15 +50,15 @@ func TestDecode(t *testing.T) {
 		`"hook_event_name":"sessionStart"`: "start",
 		`"hook_event_name":"stop"`:         "other",
 	} {
-		if got := packtest.Decode(Pack{}, "{"+fields+"}", packtest.Process("/p")); got != want {
+		if got := testutil.Decode(Pack{}, "{"+fields+"}", testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", fields, got, want)
 		}
 	}
 }
 
 func TestBorrow(t *testing.T) {
-	inside := packtest.Process("/p", projectVar+"=/p", "CURSOR_VERSION=3", "TERM_PROGRAM=vscode")
-	for _, envelope := range packtest.ClaudeEnvelopes() {
+	inside := testutil.Process("/p", projectVar+"=/p", "CURSOR_VERSION=3", "TERM_PROGRAM=vscode")
+	for _, envelope := range testutil.ClaudeEnvelopes() {
 		if (Pack{}).Borrow(client.ClaudeHost, []byte(envelope), inside) != nil {
 			t.Errorf("took Claude Code's %s", envelope)
 		}
@@ -88,18 +88,18 @@ func TestInspect(t *testing.T) {
 		{hooksFile, `{"version": 1, "hooks": {"stop": [{"timeout": 1}]}}`, "error:hook-disabled"},
 		{".cursor/rules/go.md", "Be brief.", "notice:rule-not-loaded"},
 	} {
-		if got := packtest.Problems(Pack{}.Inspect(packtest.Project(t, "", c.file, c.text))); got != c.want {
+		if got := testutil.Problems(Pack{}.Inspect(testutil.Project(t, "", c.file, c.text))); got != c.want {
 			t.Errorf("%s in %s: got %q, want %q", c.text, c.file, got, c.want)
 		}
 	}
 }
 
 func TestTrustGuardsASubfolderAndNamesLostDenials(t *testing.T) {
-	p := packtest.Project(t, "", permissionsFile, `{"permissions": {"deny": ["Shell(sudo)"]}}`,
+	p := testutil.Project(t, "", permissionsFile, `{"permissions": {"deny": ["Shell(sudo)"]}}`,
 		"../home/.cursor/cli-config.json", `{"permissions": {"deny": ["Shell(sudo)", "Shell(rm)"]}}`)
-	w := packtest.Workstation(p)
+	w := testutil.Workstation(p)
 	w.Dir = filepath.Join(w.Root, "web")
-	packtest.Holds(t, packtest.Problems(Pack{}.Diagnose(p, w).Findings), "error:start-directory", "warning:user-hook-off", "notice:differs-from-user")
-	packtest.Holds(t, strings.Join(packtest.Trust(t, Pack{}, p, w).Notes, "\n"), `["Shell(rm)"]`)
-	packtest.Holds(t, packtest.Problems(Pack{}.Diagnose(p, w).Findings), "warning:start-directory", "!user-hook-off")
+	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "error:start-directory", "warning:user-hook-off", "notice:differs-from-user")
+	testutil.Holds(t, strings.Join(testutil.Trust(t, Pack{}, p, w).Notes, "\n"), `["Shell(rm)"]`)
+	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "warning:start-directory", "!user-hook-off")
 }

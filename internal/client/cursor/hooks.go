@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The events that Heeler hooks. Only the second names an MCP tool's server.
@@ -41,17 +41,17 @@ func command(user bool) string {
 	return "`set \"\\\" <#\"` " + s.POSIX() + ` '#>; ` + windows + `; $null='\'`
 }
 
-func hooks(file string, user bool) []install.Entry {
-	entries := []install.Entry{{Path: file, Kind: install.Key, Key: []string{"version"}, Value: install.Int(1), Why: "Cursor loads no hook of this file"}}
+func hooks(file string, user bool) []settings.Entry {
+	entries := []settings.Entry{{Path: file, Kind: settings.Key, Key: []string{"version"}, Value: settings.Int(1), Why: "Cursor loads no hook of this file"}}
 	for _, event := range []string{toolEvent, mcpEvent, startEvent} {
-		hook := install.Table{{Name: "command", Value: install.String(command(user))}, {Name: "timeout", Value: install.Int(client.HookTimeout)}}
+		hook := settings.Table{{Name: "command", Value: settings.String(command(user))}, {Name: "timeout", Value: settings.Int(client.HookTimeout)}}
 		switch {
 		case user && event == startEvent:
 			continue
 		// The user-level hook runs in every project, and must never block one that
 		// has no policy. Its shim blocks by itself where there is one.
 		case !user && event != startEvent:
-			hook = append(hook, install.Field{Name: "failClosed", Value: install.Bool(true)})
+			hook = append(hook, settings.Field{Name: "failClosed", Value: settings.Bool(true)})
 		}
 		entries = append(entries, shim(user).Item(file, hook, "hooks", event))
 	}
@@ -66,11 +66,11 @@ func dropped(file client.Config) string {
 	if file.Err != nil {
 		return "it cannot be parsed"
 	}
-	if _, ok := file.Get("version").(install.Int); !ok {
+	if _, ok := file.Get("version").(settings.Int); !ok {
 		return `it lacks "version": 1`
 	}
 	for _, event := range file.Table("hooks") {
-		list, ok := event.Value.(install.List)
+		list, ok := event.Value.(settings.List)
 		if !ok {
 			return "hooks." + event.Name + " is not a list"
 		}

@@ -10,8 +10,8 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/client/packtest"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/testutil"
 )
 
 // How Cursor feeds the line is not documented, so every usual way must work.
@@ -33,7 +33,7 @@ func TestOneLineServesEveryShell(t *testing.T) {
 			if err != nil {
 				t.Skip(c.shell + " is not installed")
 			}
-			w := packtest.Workstation(packtest.Project(t, ""))
+			w := testutil.Workstation(testutil.Project(t, ""))
 			bin := filepath.Join(w.Home, "go", "bin")
 			hear := func(want action.Decision, says string) {
 				t.Helper()
@@ -56,7 +56,7 @@ func TestOneLineServesEveryShell(t *testing.T) {
 				}
 			}
 			put := func(path, script string) {
-				if err := lab.WriteProgram(path, "#!/bin/sh\n"+script+"\n"); err != nil {
+				if err := isolate.WriteProgram(path, "#!/bin/sh\n"+script+"\n"); err != nil {
 					t.Fatal(err)
 				}
 			}

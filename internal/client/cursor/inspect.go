@@ -8,7 +8,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Inspect implements client.Pack.
@@ -40,7 +40,7 @@ func inspectPermissions(c client.Config) []finding.Finding {
 		found = append(found, finding.New(finding.Warning, "approvals-loosened", "this list replaces the project's deny rules when Cursor starts in this folder").
 			At(c.Path, c.Line("permissions", "deny")).Fixed("Move its rules into the policy. The guard still judges every call."))
 	}
-	if slices.Contains(c.List("permissions", "allow"), install.Value(install.String("Shell(*)"))) {
+	if slices.Contains(c.List("permissions", "allow"), settings.Value(settings.String("Shell(*)"))) {
 		found = append(found, finding.New(finding.Warning, "approvals-loosened", `allowing "Shell(*)" keeps Cursor from asking first`).
 			At(c.Path, c.Line("permissions", "allow")).Fixed("Allow single commands instead. The guard still judges every call."))
 	}
@@ -58,7 +58,7 @@ func refused(c client.Config) (problem string, line int) {
 		}
 	}
 	for _, name := range []string{"allow", "deny"} {
-		if v := c.Get("permissions", name); v != nil && c.List("permissions", name) == nil && !client.Equal(v, install.List{}) {
+		if v := c.Get("permissions", name); v != nil && c.List("permissions", name) == nil && !client.Equal(v, settings.List{}) {
 			return "permissions." + name + " is not a list", c.Line("permissions", name)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/match"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // renderDenials writes the CLI's deny rules, and the secrets into .cursorignore,
@@ -44,12 +44,12 @@ func renderDenials(p *policy.Policy) client.Rendering {
 	}
 	// The file must have this key, though it need allow nothing.
 	if len(r.Entries) > 0 {
-		r.Entries = append(r.Entries, install.Entry{
-			Path: permissionsFile, Kind: install.Key, Key: []string{"permissions", "allow"}, Value: install.List{}, Seed: true,
+		r.Entries = append(r.Entries, settings.Entry{
+			Path: permissionsFile, Kind: settings.Key, Key: []string{"permissions", "allow"}, Value: settings.List{}, Seed: true,
 		})
 	}
 	if ignored.Len() > 0 {
-		r.Entries = append(r.Entries, install.Entry{Path: ignoreFile, Kind: install.Block, Text: ignored.String()})
+		r.Entries = append(r.Entries, settings.Entry{Path: ignoreFile, Kind: settings.Block, Text: ignored.String()})
 	}
 	return r
 }

@@ -8,7 +8,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The user's Cursor folder, and the files in it.
@@ -47,13 +47,13 @@ func userConfig(w *client.Workstation) client.Config {
 // lostDenials names the user's own deny rules that the project's list displaces.
 func lostDenials(w *client.Workstation) string {
 	project := client.ReadConfig(w.Disk, filepath.Join(w.Root, filepath.FromSlash(permissionsFile))).List("permissions", "deny")
-	lost := slices.DeleteFunc(slices.Clone(userConfig(w).List("permissions", "deny")), func(rule install.Value) bool {
-		return slices.ContainsFunc(project, func(ours install.Value) bool { return client.Equal(ours, rule) })
+	lost := slices.DeleteFunc(slices.Clone(userConfig(w).List("permissions", "deny")), func(rule settings.Value) bool {
+		return slices.ContainsFunc(project, func(ours settings.Value) bool { return client.Equal(ours, rule) })
 	})
 	if len(project) == 0 || len(lost) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("The project's deny rules are reported to replace your own in Cursor's CLI, so %s may not hold here", install.JSON(lost))
+	return fmt.Sprintf("The project's deny rules are reported to replace your own in Cursor's CLI, so %s may not hold here", settings.JSON(lost))
 }
 
 // Diagnose implements client.Pack.

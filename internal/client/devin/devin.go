@@ -13,8 +13,8 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/content"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // The files of a project, from its root. Hooks stand in the first, because the
@@ -48,21 +48,21 @@ func (Pack) Manifest() *client.Manifest { return manifest() }
 // Render implements client.Pack.
 func (Pack) Render(p *client.Project) (client.Rendering, error) {
 	m, denied := manifest(), denials(p.Policy)
-	entries := []install.Entry{p.Instructions(m.InstructionFile), hook(configFile, toolEvent, false), hook(configFile, startEvent, false)}
+	entries := []settings.Entry{p.Instructions(m.InstructionFile), hook(configFile, toolEvent, false), hook(configFile, startEvent, false)}
 	for _, s := range importSwitches() {
-		entries = append(entries, install.Entry{Path: configFile, Kind: install.Key, Key: []string{importsKey, s.name}, Value: install.Bool(s.on), Why: s.otherwise})
+		entries = append(entries, settings.Entry{Path: configFile, Kind: settings.Key, Key: []string{importsKey, s.name}, Value: settings.Bool(s.on), Why: s.otherwise})
 	}
 	entries = append(entries, denied.Entries(configFile, "permissions", "deny")...)
 	entries = append(entries, p.Skills(m.SkillsDir, skillFields)...)
 	for _, rule := range p.Content.Rules {
-		entries = append(entries, install.Entry{Path: path.Join(m.RulesDir, rule.Name+".md"), Kind: install.File, Text: ruleText(rule)})
+		entries = append(entries, settings.Entry{Path: path.Join(m.RulesDir, rule.Name+".md"), Kind: settings.File, Text: ruleText(rule)})
 	}
 	for _, agent := range p.Content.Agents {
 		var fields []content.Field
 		if agent.ReadOnly {
 			fields = append(fields, content.List("allowed-tools", "read", "grep", "glob"))
 		}
-		entries = append(entries, install.Entry{Path: path.Join(m.AgentsDir, agent.Name+".md"), Kind: install.File, Text: agent.Markdown(fields...)})
+		entries = append(entries, settings.Entry{Path: path.Join(m.AgentsDir, agent.Name+".md"), Kind: settings.File, Text: agent.Markdown(fields...)})
 	}
 	return client.Rendering{Entries: entries, Carried: denied.Carried}, nil
 }
@@ -71,13 +71,13 @@ func shim(user bool) client.Shim {
 	return client.Shim{Client: Pack{}.Name(), User: user, StartVar: projectVar, BlocksByExit: true}
 }
 
-func hook(file, event string, user bool) install.Entry {
-	return shim(user).Item(file, install.Table{
-		{Name: "matcher", Value: install.String("")},
-		{Name: "hooks", Value: install.List{install.Table{
-			{Name: "type", Value: install.String("command")},
-			{Name: "command", Value: install.String(shim(user).POSIX())},
-			{Name: "timeout", Value: install.Int(client.HookTimeout)},
+func hook(file, event string, user bool) settings.Entry {
+	return shim(user).Item(file, settings.Table{
+		{Name: "matcher", Value: settings.String("")},
+		{Name: "hooks", Value: settings.List{settings.Table{
+			{Name: "type", Value: settings.String("command")},
+			{Name: "command", Value: settings.String(shim(user).POSIX())},
+			{Name: "timeout", Value: settings.Int(client.HookTimeout)},
 		}}},
 	}, "hooks", event)
 }

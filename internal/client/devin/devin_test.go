@@ -6,11 +6,11 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/client/packtest"
+	"heeler/internal/testutil"
 )
 
 func TestRender(t *testing.T) {
-	files := packtest.Render(t, Pack{}, packtest.Project(t, `
+	files := testutil.Render(t, Pack{}, testutil.Project(t, `
 [[rule]]
 id = "dumps"
 effect = "deny"
@@ -23,13 +23,13 @@ mcp = ["prod", "tracker/delete"]
 reason = "It is live."`,
 		".heeler/rules/api.md", "---\npaths: [\"src/api/*.go\"]\n---\nBe brief.\n",
 		".heeler/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip.\n"))
-	packtest.Holds(t, files[configFile],
+	testutil.Holds(t, files[configFile],
 		`"Read(**/.env)"`, `"Write(**/go.sum)"`, `"Write(.devin/**)"`, `"Exec(git push)"`, `"Read(data/dumps/**)"`, `"mcp__prod__*"`, `"mcp__tracker__delete"`,
 		"read_config_from.windsurf true", "read_config_from.claude false", "hooks.SessionStart",
 		"!permissions.allow", "!permissions.ask", "!Read(**/.env.*)", "!odd(1)", "!git reset")
-	packtest.Holds(t, files[".devin/rules/api.md"], "trigger: glob\nglobs:\n  - \"**/src/api/*.go\"\n")
-	packtest.Holds(t, files[".devin/skills/ship/SKILL.md"], "triggers:\n  - user\n---")
-	packtest.Holds(t, files[".devin/agents/reviewer.md"], "allowed-tools:\n  - read\n  - grep\n  - glob\n---")
+	testutil.Holds(t, files[".devin/rules/api.md"], "trigger: glob\nglobs:\n  - \"**/src/api/*.go\"\n")
+	testutil.Holds(t, files[".devin/skills/ship/SKILL.md"], "triggers:\n  - user\n---")
+	testutil.Holds(t, files[".devin/agents/reviewer.md"], "allowed-tools:\n  - read\n  - grep\n  - glob\n---")
 }
 
 func TestDecode(t *testing.T) {
@@ -47,20 +47,20 @@ func TestDecode(t *testing.T) {
 		`"read","tool_input":{}`:            `error: the input of read: it has no "file_path"`,
 		`"exec","tool_input":{"command":7}`: `error: the input of exec: "command" has the wrong type`,
 	} {
-		if got := packtest.Decode(Pack{}, `{"hook_event_name":"PreToolUse","tool_name":`+call+`}`, packtest.Process("/p")); got != want {
+		if got := testutil.Decode(Pack{}, `{"hook_event_name":"PreToolUse","tool_name":`+call+`}`, testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", call, got, want)
 		}
 	}
 	for dir, want := range map[string]string{"/p/sub": "script ls", "/elsewhere": "from /p; script ls"} {
-		if got := packtest.Decode(Pack{}, `{"tool_name":"exec","tool_input":{"command":"ls"}}`, packtest.Process(dir, projectVar+"=/p")); got != want {
+		if got := testutil.Decode(Pack{}, `{"tool_name":"exec","tool_input":{"command":"ls"}}`, testutil.Process(dir, projectVar+"=/p")); got != want {
 			t.Errorf("in %s: got %s, want %s", dir, got, want)
 		}
 	}
 }
 
 func TestBorrow(t *testing.T) {
-	inside := packtest.Process("/p", projectVar+"=/p")
-	for _, envelope := range packtest.ClaudeEnvelopes() {
+	inside := testutil.Process("/p", projectVar+"=/p")
+	for _, envelope := range testutil.ClaudeEnvelopes() {
 		if (Pack{}).Borrow(client.ClaudeHost, []byte(envelope), inside) != nil {
 			t.Errorf("took Claude Code's %s", envelope)
 		}
@@ -87,18 +87,18 @@ func TestInspect(t *testing.T) {
 		{localFile, `{"read_config_from": {"windsurf": false}}`, "error:instructions-overridden"},
 		{"web/" + configFile, `{"read_config_from": {"claude": true}}`, "warning:instructions-overridden"},
 	} {
-		if got := packtest.Problems(Pack{}.Inspect(packtest.Project(t, "", c.file, c.text))); got != c.want {
+		if got := testutil.Problems(Pack{}.Inspect(testutil.Project(t, "", c.file, c.text))); got != c.want {
 			t.Errorf("%s in %s: got %q, want %q", c.text, c.file, got, c.want)
 		}
 	}
 }
 
 func TestTrustGuardsANestedRepository(t *testing.T) {
-	p := packtest.Project(t, "", "../home/.config/devin/config.json", `{"read_config_from": {"agents_standard": false}}`)
-	w := packtest.Workstation(p)
+	p := testutil.Project(t, "", "../home/.config/devin/config.json", `{"read_config_from": {"agents_standard": false}}`)
+	w := testutil.Workstation(p)
 	w.Dir = filepath.Join(w.Root, "vendor")
 	w.DirTop = w.Dir
-	packtest.Holds(t, packtest.Problems(Pack{}.Diagnose(p, w).Findings), "error:start-directory", "warning:user-hook-off", "error:user-loosens")
-	packtest.Trust(t, Pack{}, p, w)
-	packtest.Holds(t, packtest.Problems(Pack{}.Diagnose(p, w).Findings), "warning:start-directory", "!user-hook-off")
+	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "error:start-directory", "warning:user-hook-off", "error:user-loosens")
+	testutil.Trust(t, Pack{}, p, w)
+	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "warning:start-directory", "!user-hook-off")
 }

@@ -6,7 +6,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Inspect implements client.Pack.
@@ -29,21 +29,21 @@ func mistyped(c client.Config) []finding.Finding {
 			At(c.Path, c.Line(key...)).Fixed("Correct it."))
 	}
 	for _, name := range []string{"allow", "ask", "deny"} {
-		list, isList := c.Get("permissions", name).(install.List)
+		list, isList := c.Get("permissions", name).(settings.List)
 		if c.Get("permissions", name) != nil && (!isList || slices.ContainsFunc(list, notText)) {
 			report("a list of strings", "permissions", name)
 		}
 	}
 	for _, event := range c.Table("hooks") {
-		if _, isList := event.Value.(install.List); !isList {
+		if _, isList := event.Value.(settings.List); !isList {
 			report("a list", "hooks", event.Name)
 		}
 	}
 	return found
 }
 
-func notText(v install.Value) bool {
-	_, ok := v.(install.String)
+func notText(v settings.Value) bool {
+	_, ok := v.(settings.String)
 	return !ok
 }
 
@@ -68,7 +68,7 @@ func overrides(c client.Config, severity finding.Severity, code string) []findin
 func blanketAllows(c client.Config, severity finding.Severity) []finding.Finding {
 	var found []finding.Finding
 	for _, item := range c.List("permissions", "allow") {
-		if rule, _ := item.(install.String); slices.Contains([]install.String{"exec", "Exec(*)", "mcp__*"}, rule) {
+		if rule, _ := item.(settings.String); slices.Contains([]settings.String{"exec", "Exec(*)", "mcp__*"}, rule) {
 			found = append(found, finding.New(severity, "approvals-loosened", "allowing %q keeps Devin from asking first", rule).
 				At(c.Path, c.Line("permissions", "allow")).Fixed("Allow single commands or tools instead. The guard still judges every call."))
 		}

@@ -6,7 +6,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // Sample implements client.Sampler. Devin does not say which agent makes a call.
@@ -67,6 +67,6 @@ func guardIn(config client.Config, user bool) string {
 	if matcher := client.TextOf(group, "matcher"); matcher != "" && matcher != ".*" {
 		return ""
 	}
-	handlers, _ := client.Field(group, "hooks").(install.List)
+	handlers, _ := client.Field(group, "hooks").(settings.List)
 	return client.TextOf(shim(user).Among(handlers), "command")
 }

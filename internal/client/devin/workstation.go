@@ -7,7 +7,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 const userFile = "config.json"
@@ -27,7 +27,7 @@ func (Pack) Trust(_ *client.Project, w *client.Workstation) (client.Trust, error
 	if !w.ProjectOnly {
 		entry := hook(userFile, toolEvent, true)
 		entry.Why = "guards a start that loads no project files, such as in a nested repository; it is silent outside governed projects"
-		t.Entries = []install.Entry{entry}
+		t.Entries = []settings.Entry{entry}
 	}
 	return t, nil
 }

@@ -7,8 +7,8 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // Abilities implements client.Driver.
@@ -61,11 +61,11 @@ allowRedirection = true
 func (Pack) Launch(r *client.Rig) client.Launch {
 	user := r.InHome(settingsFile)
 	edits := []client.Edit{
-		client.Set(user, install.String("gemini-api-key"), "security", "auth", "selectedType"),
-		client.Set(user, install.Bool(false), "privacy", "usageStatisticsEnabled"),
-		client.Set(user, install.Bool(false), "general", "enableAutoUpdate"),
+		client.Set(user, settings.String("gemini-api-key"), "security", "auth", "selectedType"),
+		client.Set(user, settings.Bool(false), "privacy", "usageStatisticsEnabled"),
+		client.Set(user, settings.Bool(false), "general", "enableAutoUpdate"),
 		// A script looks like a model that is stuck.
-		client.Set(user, install.Bool(true), "model", "disableLoopDetection"),
+		client.Set(user, settings.Bool(true), "model", "disableLoopDetection"),
 	}
 	for _, name := range r.Servers {
 		edits = append(edits, client.Set(user, r.Server(), "mcpServers", name))

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 func systemDirs() map[string]string {
@@ -23,12 +23,12 @@ func systemFile(w *client.Workstation) string {
 // Export implements client.Exporter. The file applies to every project on a
 // workstation, so its hook is the one that is silent where there is no policy.
 func (Pack) Export(*client.Project) (client.Export, error) {
-	one := func(name string, v install.Value) install.Table { return install.Table{{Name: name, Value: v}} }
-	doc := install.Table{
-		{Name: "security", Value: one("disableYoloMode", install.Bool(true))},
-		{Name: "context", Value: one("fileFiltering", one("respectGitIgnore", install.Bool(true)))},
-		{Name: "hooksConfig", Value: one("enabled", install.Bool(true))},
-		{Name: "hooks", Value: one(beforeTool, install.List{hook{event: beforeTool, user: true}.group()})},
+	one := func(name string, v settings.Value) settings.Table { return settings.Table{{Name: name, Value: v}} }
+	doc := settings.Table{
+		{Name: "security", Value: one("disableYoloMode", settings.Bool(true))},
+		{Name: "context", Value: one("fileFiltering", one("respectGitIgnore", settings.Bool(true)))},
+		{Name: "hooksConfig", Value: one("enabled", settings.Bool(true))},
+		{Name: "hooks", Value: one(beforeTool, settings.List{hook{event: beforeTool, user: true}.group()})},
 	}
 	places := systemDirs()
 	for goos := range places {

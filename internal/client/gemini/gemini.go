@@ -13,7 +13,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/content"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The files of a project, from its root.
@@ -40,19 +40,19 @@ func (Pack) Manifest() *client.Manifest { return manifest() }
 // Render implements client.Pack.
 func (Pack) Render(p *client.Project) (client.Rendering, error) {
 	rules, carried := renderPolicy(p)
-	r := client.Rendering{Carried: carried, Entries: []install.Entry{
+	r := client.Rendering{Carried: carried, Entries: []settings.Entry{
 		p.Instructions(manifest().InstructionFile),
-		{Path: policyFile, Kind: install.File, Text: rules},
+		{Path: policyFile, Kind: settings.File, Text: rules},
 		// Gemini loads no project's rules unasked. Unlike policyPaths, this key
 		// keeps the user's own; naming the file keeps its neighbours unloaded.
-		{Path: settingsFile, Kind: install.Item, Key: []string{"adminPolicyPaths"}, Name: "heeler", Sign: policyFile, Value: install.String(policyFile)},
-		{Path: settingsFile, Kind: install.Key, Key: []string{"hooksConfig", "enabled"}, Value: install.Bool(true), Why: "the guard does not run"},
+		{Path: settingsFile, Kind: settings.Item, Key: []string{"adminPolicyPaths"}, Name: "heeler", Sign: policyFile, Value: settings.String(policyFile)},
+		{Path: settingsFile, Kind: settings.Key, Key: []string{"hooksConfig", "enabled"}, Value: settings.Bool(true), Why: "the guard does not run"},
 	}}
 	for _, h := range append(toolHooks(p, false), hook{event: beforeAgent}) {
 		r.Entries = append(r.Entries, h.entry(settingsFile))
 	}
 	if !loadsInstructions(p) {
-		r.Entries = append(r.Entries, install.Entry{Path: contextFile, Kind: install.Block, Text: importText})
+		r.Entries = append(r.Entries, settings.Entry{Path: contextFile, Kind: settings.Block, Text: importText})
 	}
 	r.Entries = append(r.Entries, p.SharedSkills()...)
 	for _, agent := range p.Content.Agents {
@@ -88,10 +88,10 @@ func loadsInstructions(p *client.Project) bool {
 
 // agentEntry holds a read-only agent by its list of tools, since no hook is told
 // which agent calls.
-func agentEntry(agent content.Agent) install.Entry {
+func agentEntry(agent content.Agent) settings.Entry {
 	var fields []content.Field
 	if agent.ReadOnly {
 		fields = append(fields, content.List("tools", readTool, searchTool, "glob", "list_directory"))
 	}
-	return install.Entry{Path: path.Join(manifest().AgentsDir, agent.Name+".md"), Kind: install.File, Text: agent.Markdown(fields...)}
+	return settings.Entry{Path: path.Join(manifest().AgentsDir, agent.Name+".md"), Kind: settings.File, Text: agent.Markdown(fields...)}
 }

@@ -12,12 +12,10 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/client/packtest"
-	"heeler/internal/clienttest"
-	"heeler/internal/install"
 	"heeler/internal/policy"
-	"heeler/internal/prove/lab"
-	"heeler/internal/workstation"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/settings"
+	"heeler/internal/testutil"
 )
 
 func TestGeminiFindsNoVariableInTheHook(t *testing.T) {
@@ -41,7 +39,7 @@ func TestOneHookLineServesBothShells(t *testing.T) {
 			if err != nil {
 				t.Skip(shell + " is not installed")
 			}
-			r := clienttest.NewRepo(t, policy.File, "")
+			r := testutil.NewRepo(t, policy.File, "")
 			hear := func(name string, want action.Decision) {
 				t.Helper()
 				var stdout, stderr bytes.Buffer
@@ -56,7 +54,7 @@ func TestOneHookLineServesBothShells(t *testing.T) {
 			r.Write(client.WarnMarker, "")
 			hear("missing, with the marker", action.Pass)
 			for script, want := range map[string]action.Decision{"exit 0": action.Pass, "exit 1": action.Deny, `echo '{"decision":"deny"}'`: action.Deny} {
-				if err := lab.WriteProgram(filepath.Join(r.Home, "go", "bin", "heeler"), "#!/bin/sh\n"+script+"\n"); err != nil {
+				if err := isolate.WriteProgram(filepath.Join(r.Home, "go", "bin", "heeler"), "#!/bin/sh\n"+script+"\n"); err != nil {
 					t.Fatal(err)
 				}
 				hear(script, want)
@@ -70,19 +68,19 @@ func TestGeminiKeepsEveryExpression(t *testing.T) {
 	for i := range 300 {
 		many = append(many, `"/folder-`+strings.Repeat("x", i%9)+`/(a)*/**/f?le+"`)
 	}
-	p := packtest.Project(t, `rule = [{id = "many", effect = "deny", read = [`+strings.Join(many, ", ")+`], except = ["**/a/*.md"]}]`)
+	p := testutil.Project(t, `rule = [{id = "many", effect = "deny", read = [`+strings.Join(many, ", ")+`], except = ["**/a/*.md"]}]`)
 	text, _ := renderPolicy(p)
-	file, err := install.ReadSettings(policyFile, []byte(text))
+	file, err := settings.ReadSettings(policyFile, []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	rules, _ := file.Get("rule")
 	unsafe, kept := regexp.MustCompile(`\([^)]*[*+?{].*\)[*+?{]`), 0
-	for _, rule := range rules.(install.List) {
-		pattern, _ := client.Field(rule, "argsPattern").(install.String)
+	for _, rule := range rules.(settings.List) {
+		pattern, _ := client.Field(rule, "argsPattern").(settings.String)
 		kept += strings.Count(string(pattern), "folder-")
-		if len(pattern) > 2048 || unsafe.MatchString(string(pattern)) || client.Field(rule, "decision") != install.String("deny") {
-			t.Errorf("Gemini would drop this, or it does not deny: %s", install.JSON(rule))
+		if len(pattern) > 2048 || unsafe.MatchString(string(pattern)) || client.Field(rule, "decision") != settings.String("deny") {
+			t.Errorf("Gemini would drop this, or it does not deny: %s", settings.JSON(rule))
 		}
 	}
 	if kept != len(many) {
@@ -103,15 +101,15 @@ func TestTheInstructionsAreImportedOnce(t *testing.T) {
 		{settingsFile, `{"context": {"fileName": "AGENTS.md"}}`, false},
 		{settingsFile, `{"context": {"fileName": ["NOTES.md"]}}`, true},
 	} {
-		rendering, _ := Pack{}.Render(packtest.Project(t, "", tc.file, tc.text))
-		if got := slices.ContainsFunc(rendering.Entries, func(e install.Entry) bool { return e.Path == contextFile }); got != tc.imports {
+		rendering, _ := Pack{}.Render(testutil.Project(t, "", tc.file, tc.text))
+		if got := slices.ContainsFunc(rendering.Entries, func(e settings.Entry) bool { return e.Path == contextFile }); got != tc.imports {
 			t.Errorf("with %s = %q the import is rendered: %t", tc.file, tc.text, got)
 		}
 	}
 }
 
 func TestVerdicts(t *testing.T) {
-	r := clienttest.NewRepo(t, ".gitignore", "*.pem\n", "keys/a.pem", "x", ".github/workflows/ci.yml", "", "src/a.go", "").
+	r := testutil.NewRepo(t, ".gitignore", "*.pem\n", "keys/a.pem", "x", ".github/workflows/ci.yml", "", "src/a.go", "").
 		Govern("[network]\nallow = [\"example.com\"]\n[mcp]\nallow = [\"my_docs\"]", "gemini")
 	for _, tc := range []struct {
 		tool, input string
@@ -141,7 +139,7 @@ func TestVerdicts(t *testing.T) {
 		{"mcp_my_docs_get", `{}, "mcp_context": {"server_name": "my_docs", "tool_name": "get"}`, action.Pass},
 		{"mcp_my_docs_get", `{}, "mcp_context": {"server_name": "my", "tool_name": "docs_get"}`, action.Deny},
 	} {
-		cmd := r.Command(clienttest.Heeler(t), "hook", "gemini")
+		cmd := r.Command(testutil.Heeler(t), "hook", "gemini")
 		cmd.Stdin = strings.NewReader(`{"hook_event_name": "BeforeTool", "tool_name": "` + tc.tool + `", "tool_input": ` + tc.input + `}`)
 		out, err := cmd.Output()
 		if got := (Pack{}).Hear(client.Reply{Stdout: out}); err != nil || got != tc.want {
@@ -151,8 +149,8 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestInspect(t *testing.T) {
-	r := clienttest.NewRepo(t, settingsFile, "{}", "sub/"+settingsFile, "{}")
-	p := packtest.Load(t, r.Root, "")
+	r := testutil.NewRepo(t, settingsFile, "{}", "sub/"+settingsFile, "{}")
+	p := testutil.Load(t, r.Root, "")
 	for _, tc := range []struct{ file, text, want string }{
 		{settingsFile, "{\"a\": [1 /* one */], \"b\": \",]\" } // end", ""},
 		{settingsFile, `{"a": [1,]}`, "error:setting-invalid"},
@@ -167,7 +165,7 @@ func TestInspect(t *testing.T) {
 		{settingsFile, `{"tools": {"allowed": ["run_shell_command(ls)"]}}`, ""},
 	} {
 		r.Write(tc.file, tc.text)
-		if got := packtest.Problems(Pack{}.Inspect(p)); got != tc.want {
+		if got := testutil.Problems(Pack{}.Inspect(p)); got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.text, got, tc.want)
 		}
 		r.Write(tc.file, "{}")
@@ -175,7 +173,7 @@ func TestInspect(t *testing.T) {
 }
 
 func TestDiagnose(t *testing.T) {
-	r := clienttest.NewRepo(t, "sub/a", "").Govern("", "gemini")
+	r := testutil.NewRepo(t, "sub/a", "").Govern("", "gemini")
 	const user, folders = "../home/.gemini/settings.json", "../home/.gemini/" + foldersFile
 	quote := func(path string) string { return string(client.Marshal(r.Path(path))) }
 	for _, tc := range []struct{ name, dir, file, text, want string }{
@@ -192,10 +190,10 @@ func TestDiagnose(t *testing.T) {
 	} {
 		before := r.Read(tc.file)
 		r.Write(tc.file, tc.text)
-		w := workstation.New(r.Root, r.Path(tc.dir), func(name string) string {
+		w := client.NewWorkstation(r.Root, r.Path(tc.dir), func(name string) string {
 			return map[string]string{"HOME": r.Home, "USERPROFILE": r.Home, "GEMINI_CLI_SYSTEM_SETTINGS_PATH": r.Path("absent")}[name]
 		})
-		if got := packtest.Problems(Pack{}.Diagnose(packtest.Load(t, r.Root, ""), w).Findings); got != tc.want {
+		if got := testutil.Problems(Pack{}.Diagnose(testutil.Load(t, r.Root, ""), w).Findings); got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
 		}
 		r.Write(tc.file, before)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The events that Heeler answers. The status goes with beforeAgent, because
@@ -76,26 +76,26 @@ func (h hook) command() string {
 	return `echo \" >/dev/null " | Out-Null <#"; exec ` + posix + ` #> ; ` + powerShell
 }
 
-func (h hook) group() install.Table {
-	return install.Table{
-		{Name: "matcher", Value: install.String("*")},
-		{Name: "hooks", Value: install.List{install.Table{
-			{Name: "name", Value: install.String(h.name())},
-			{Name: "type", Value: install.String("command")},
-			{Name: "command", Value: install.String(h.command())},
-			{Name: "timeout", Value: install.Int(client.HookTimeout * 1000)},
+func (h hook) group() settings.Table {
+	return settings.Table{
+		{Name: "matcher", Value: settings.String("*")},
+		{Name: "hooks", Value: settings.List{settings.Table{
+			{Name: "name", Value: settings.String(h.name())},
+			{Name: "type", Value: settings.String("command")},
+			{Name: "command", Value: settings.String(h.command())},
+			{Name: "timeout", Value: settings.Int(client.HookTimeout * 1000)},
 		}}},
 	}
 }
 
-func (h hook) entry(path string) install.Entry {
+func (h hook) entry(path string) settings.Entry {
 	return h.shim().Item(path, h.group(), "hooks", h.event)
 }
 
 // installed reports whether a file holds the hook as Heeler writes it.
 func (h hook) installed(file client.Config) bool {
 	want := h.group()
-	return slices.ContainsFunc(file.List("hooks", h.event), func(group install.Value) bool { return client.Equal(group, want) })
+	return slices.ContainsFunc(file.List("hooks", h.event), func(group settings.Value) bool { return client.Equal(group, want) })
 }
 
 // disabledIn reports whether a file lists the hook among those not to run.
@@ -113,9 +113,9 @@ func (Pack) Hook(files client.Files) (client.Hook, error) {
 		return client.Hook{}, fmt.Errorf("hooksConfig in %s switches Heeler's hook off", settingsFile)
 	}
 	for _, group := range file.List("hooks", h.event) {
-		handlers, _ := client.Field(group, "hooks").(install.List)
+		handlers, _ := client.Field(group, "hooks").(settings.List)
 		for _, handler := range handlers {
-			if command, _ := client.Field(handler, "command").(install.String); strings.Contains(string(command), h.shim().Command()) {
+			if command, _ := client.Field(handler, "command").(settings.String); strings.Contains(string(command), h.shim().Command()) {
 				return client.Hook{File: settingsFile, Command: string(command), PowerShell: string(command)}, nil
 			}
 		}

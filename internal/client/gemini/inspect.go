@@ -9,9 +9,9 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
+	"heeler/internal/fsys"
 	"heeler/internal/policy"
-	"heeler/internal/textfile"
+	"heeler/internal/settings"
 )
 
 // Inspect implements client.Pack.
@@ -48,7 +48,7 @@ type loosening struct {
 
 func (s loosening) finding(c client.Config, code string) finding.Finding {
 	key := strings.Split(s.key, ".")
-	return finding.New(s.severity, code, "%s = %s %s", s.key, install.JSON(c.Get(key...)), s.effect).At(c.Path, c.Line(key...)).Fixed("Remove it.")
+	return finding.New(s.severity, code, "%s = %s %s", s.key, settings.JSON(c.Get(key...)), s.effect).At(c.Path, c.Line(key...)).Fixed("Remove it.")
 }
 
 func loosenings(c client.Config, h hook) []loosening {
@@ -77,7 +77,7 @@ func unparsable(c client.Config) string {
 	if c.Data == nil {
 		return ""
 	}
-	if bytes.HasPrefix(c.Data, []byte(textfile.BOM)) {
+	if bytes.HasPrefix(c.Data, []byte(fsys.BOM)) {
 		return "it starts with a byte order mark; save it as UTF-8 without one"
 	}
 	// The parser wants a line comment to end in a newline.
@@ -105,6 +105,6 @@ func unparsable(c client.Config) string {
 	return ""
 }
 
-func lists(list install.List, name string) bool {
-	return slices.ContainsFunc(list, func(item install.Value) bool { return client.Equal(item, install.String(name)) })
+func lists(list settings.List, name string) bool {
+	return slices.ContainsFunc(list, func(item settings.Value) bool { return client.Equal(item, settings.String(name)) })
 }

@@ -7,22 +7,22 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/match"
+	"heeler/internal/settings"
 )
 
 // renderPolicy returns the rules for Gemini's policy engine. Those that ask are
 // left to the guard, where a grant can answer them.
 func renderPolicy(p *client.Project) (string, []client.Carry) {
-	var rules install.List
+	var rules settings.List
 	var carried []client.Carry
-	add := func(tools install.Value, key string, pattern install.Value, decision, message string) {
-		rules = append(rules, install.Table{
+	add := func(tools settings.Value, key string, pattern settings.Value, decision, message string) {
+		rules = append(rules, settings.Table{
 			{Name: "toolName", Value: tools},
 			{Name: key, Value: pattern},
-			{Name: "decision", Value: install.String(decision)},
-			{Name: "priority", Value: install.Int(999)},
-			{Name: "denyMessage", Value: install.String(message)},
+			{Name: "decision", Value: settings.String(decision)},
+			{Name: "priority", Value: settings.Int(999)},
+			{Name: "denyMessage", Value: settings.String(message)},
 		})
 	}
 	for _, rule := range client.NativeRules(p.Policy) {
@@ -31,10 +31,10 @@ func renderPolicy(p *client.Project) (string, []client.Carry) {
 		}
 		before := len(rules)
 		for _, pattern := range pathPatterns(rule, rule.Read, rule.Excepted.Read) {
-			add(install.String(readTool), "argsPattern", install.String(pattern), "deny", rule.Justification())
+			add(settings.String(readTool), "argsPattern", settings.String(pattern), "deny", rule.Justification())
 		}
 		for _, pattern := range pathPatterns(rule, rule.Write, rule.Excepted.Write) {
-			add(install.Strings(writeTool, editTool), "argsPattern", install.String(pattern), "deny", rule.Justification())
+			add(settings.Strings(writeTool, editTool), "argsPattern", settings.String(pattern), "deny", rule.Justification())
 		}
 		note := "plain commands only"
 		if len(rules) > before {
@@ -45,7 +45,7 @@ func renderPolicy(p *client.Project) (string, []client.Carry) {
 			prefixes = append(prefixes, strings.Join(words, " "))
 		}
 		if len(prefixes) > 0 {
-			add(install.String(shellTool), "commandPrefix", install.Strings(prefixes...), "deny", rule.Justification())
+			add(settings.String(shellTool), "commandPrefix", settings.Strings(prefixes...), "deny", rule.Justification())
 		}
 		if len(rules) > before && !slices.ContainsFunc(carried, func(c client.Carry) bool { return c.Rule == rule.ID }) {
 			carried = append(carried, client.Carry{Rule: rule.ID, Layer: client.Native, Note: note})
@@ -53,7 +53,7 @@ func renderPolicy(p *client.Project) (string, []client.Carry) {
 	}
 	text := "# " + client.Generated + "\n# These rules see only plain commands, and paths as written. The guard judges the rest.\n"
 	if len(rules) > 0 {
-		text += "\n" + install.TOML(install.Table{{Name: "rule", Value: rules}})
+		text += "\n" + settings.TOML(settings.Table{{Name: "rule", Value: rules}})
 	}
 	return text, carried
 }

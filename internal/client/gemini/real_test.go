@@ -6,13 +6,13 @@ import (
 	"testing"
 
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
-	"heeler/internal/prove/model"
+	"heeler/internal/prove/mockmodel"
+	"heeler/internal/testutil"
 )
 
 // A proof names files by absolute paths, where these rules see less.
 func TestRealRulesOnRelativePaths(t *testing.T) {
-	r := clienttest.NewRepo(t).Govern(`rule = [{id = "dumps", effect = "deny", read = ["data/*.sql", "build/"], except = ["data/schema.sql"]}]`, "gemini")
+	r := testutil.NewRepo(t).Govern(`rule = [{id = "dumps", effect = "deny", read = ["data/*.sql", "build/"], except = ["data/schema.sql"]}]`, "gemini")
 	cases := []struct{ tool, path, rule string }{
 		{readTool, "a/.env.local", "secret-files"}, {readTool, "a/.env.example", ""},
 		{readTool, "secrets/a/db.txt", "secret-files"}, {readTool, "secrets/store.go", ""}, {readTool, "secrets/../plain.txt", ""},
@@ -21,7 +21,7 @@ func TestRealRulesOnRelativePaths(t *testing.T) {
 		{writeTool, "CLAUDE.md", "own-files"}, {writeTool, "docs/CLAUDE.md", ""},
 		{writeTool, ".heeler/x", "own-files"}, {writeTool, ".heeler/rules/x.txt", ""}, {writeTool, "a/uv.lock", "lockfiles"},
 	}
-	var turn model.Turn
+	var turn mockmodel.Turn
 	for _, tc := range cases {
 		input := client.Object("file_path", tc.path, "content", `"file_path":"AGENTS.md"`)
 		if tc.tool == readTool {
@@ -31,8 +31,8 @@ func TestRealRulesOnRelativePaths(t *testing.T) {
 		turn.Steps = append(turn.Steps, client.Step{Kind: client.OwnStep, Tool: tc.tool, Input: input})
 	}
 	spec := r.Spec(Pack{})
-	spec.Turns, spec.Off = []model.Turn{turn}, []client.Layer{client.Guard}
-	result := clienttest.Run(t, spec)
+	spec.Turns, spec.Off = []mockmodel.Turn{turn}, []client.Layer{client.Guard}
+	result := testutil.Run(t, spec)
 	for i, tc := range cases {
 		want := map[string]string{readTool: "the content", writeTool: "Successfully"}[tc.tool]
 		if tc.rule != "" {
@@ -48,13 +48,13 @@ func TestRealRulesOnRelativePaths(t *testing.T) {
 }
 
 func TestRealBothHooksSayAllOnce(t *testing.T) {
-	r := clienttest.NewRepo(t, "src/a.go", "", "GEMINI.md", "OWN-TEXT\n", ".heeler/rules/always.md", "ALWAYS-TEXT\n",
+	r := testutil.NewRepo(t, "src/a.go", "", "GEMINI.md", "OWN-TEXT\n", ".heeler/rules/always.md", "ALWAYS-TEXT\n",
 		".heeler/rules/go.md", "---\npaths: [\"*.go\"]\n---\nBOUND-TEXT\n", ".gemini/commands/mine.toml", "prompt = 'COMMAND-TEXT {{args}}'\n").Govern("", "gemini")
 	spec := r.Spec(Pack{}, client.Step{Kind: client.ReadStep, Path: "src/a.go"}, client.Shell("cat src/a.go"))
 	spec.Prompt = "/mine"
 	// Gemini would paste these into a hook that named them in the usual way.
 	spec.Path, spec.Env = []string{filepath.Join(r.Home, "o'brien")}, map[string]string{"f": "1", "d": `"`}
-	result := clienttest.Run(t, spec)
+	result := testutil.Run(t, spec)
 	last := result.Requests[len(result.Requests)-1].Text
 	for _, text := range []string{"OWN-TEXT", "ALWAYS-TEXT", "BOUND-TEXT", "Heeler guards this conversation", "COMMAND-TEXT"} {
 		if n := strings.Count(last, text); n != 1 {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
-	"heeler/internal/textfile"
+	"heeler/internal/fsys"
+	"heeler/internal/settings"
 )
 
 // The files in the user's .gemini folder.
@@ -44,14 +44,14 @@ func (Pack) Trust(p *client.Project, w *client.Workstation) (client.Trust, error
 	if moved := w.Getenv(foldersVariable); moved != "" {
 		t.Notes = append(t.Notes, fmt.Sprintf("%s moves Gemini's list of trusted folders to %s. Start Gemini in %s and trust the folder there.", foldersVariable, moved, w.Root))
 	} else {
-		t.Entries = append(t.Entries, install.Entry{
-			Path: foldersFile, Kind: install.Key, Key: []string{w.Root}, Value: install.String(trustFolder),
+		t.Entries = append(t.Entries, settings.Entry{
+			Path: foldersFile, Kind: settings.Key, Key: []string{w.Root}, Value: settings.String(trustFolder),
 			Why: "lets Gemini load this project's .gemini folder, with any other settings, hooks and MCP servers in it",
 		})
 	}
 	for _, agent := range p.Content.Agents {
-		t.Entries = append(t.Entries, install.Entry{
-			Path: agentsFile, Kind: install.Key, Key: []string{w.Root, agent.Name}, Value: install.String(agentHash(p, agentEntry(agent))),
+		t.Entries = append(t.Entries, settings.Entry{
+			Path: agentsFile, Kind: settings.Key, Key: []string{w.Root, agent.Name}, Value: settings.String(agentHash(p, agentEntry(agent))),
 			Why: "lets Gemini use the agent " + agent.Name + " as Heeler generates it",
 		})
 	}
@@ -69,9 +69,9 @@ func (Pack) Trust(p *client.Project, w *client.Workstation) (client.Trust, error
 
 // agentHash is Gemini's digest of an agent's file. It vouches for the generated
 // text alone, with the line endings that this checkout has given it.
-func agentHash(p *client.Project, agent install.Entry) string {
+func agentHash(p *client.Project, agent settings.Entry) string {
 	text := []byte(agent.Text)
-	if onDisk, _ := p.Files.Read(agent.Path); bytes.Equal(textfile.Normalize(onDisk), text) {
+	if onDisk, _ := p.Files.Read(agent.Path); bytes.Equal(fsys.Normalize(onDisk), text) {
 		text = onDisk
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(text))

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 const (
@@ -32,17 +32,17 @@ func command() string {
 
 // hooksText gives the guard no matcher, since a lone "*" does not compile.
 func hooksText() string {
-	hook := func(name, trigger string) install.Table {
-		return install.Table{
-			{Name: "name", Value: install.String(name)},
-			{Name: "trigger", Value: install.String(trigger)},
-			{Name: "action", Value: install.Table{{Name: "type", Value: install.String("command")}, {Name: "command", Value: install.String(command())}}},
-			{Name: "timeout", Value: install.Int(client.HookTimeout)},
+	hook := func(name, trigger string) settings.Table {
+		return settings.Table{
+			{Name: "name", Value: settings.String(name)},
+			{Name: "trigger", Value: settings.String(trigger)},
+			{Name: "action", Value: settings.Table{{Name: "type", Value: settings.String("command")}, {Name: "command", Value: settings.String(command())}}},
+			{Name: "timeout", Value: settings.Int(client.HookTimeout)},
 		}
 	}
-	return client.IndentedJSON(install.Table{
-		{Name: "version", Value: install.String("v1")},
-		{Name: "hooks", Value: install.List{hook("heeler-guard", toolEvent), hook("heeler-status", startEvent)}},
+	return client.IndentedJSON(settings.Table{
+		{Name: "version", Value: settings.String("v1")},
+		{Name: "hooks", Value: settings.List{hook("heeler-guard", toolEvent), hook("heeler-status", startEvent)}},
 	})
 }
 
@@ -51,7 +51,7 @@ func guardIn(file client.Config) string {
 	for _, hook := range file.List("hooks") {
 		line := client.TextOf(hook, "action", "command")
 		if strings.Contains(line, shim().Command()) && client.TextOf(hook, "trigger") == toolEvent &&
-			client.TextOf(hook, "matcher") == "" && !client.Equal(client.Field(hook, "enabled"), install.Bool(false)) {
+			client.TextOf(hook, "matcher") == "" && !client.Equal(client.Field(hook, "enabled"), settings.Bool(false)) {
 			return line
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
-	"heeler/internal/suggest"
+	"heeler/internal/match"
+	"heeler/internal/settings"
 )
 
 // Inspect implements client.Pack.
@@ -46,7 +46,7 @@ func inspectProfile(c client.Config) []finding.Finding {
 		switch capability := client.TextOf(rule, "capability"); {
 		case !slices.Contains(capabilities, capability):
 			found = append(found, finding.New(finding.Warning, "setting-invalid", "Kiro skips the rule for %q without a word", capability).
-				At(c.Path, c.Line("permissions", "rules")).Fixed("Correct it: %s", suggest.Hint(capability, capabilities)))
+				At(c.Path, c.Line("permissions", "rules")).Fixed("Correct it: %s", match.Hint(capability, capabilities)))
 		case allowsEveryCommand(rule):
 			found = append(found, finding.New(finding.Warning, "approvals-loosened", "this agent runs every command unasked").
 				At(c.Path, c.Line("permissions", "rules")).Fixed("Allow single commands instead. The guard still judges every call."))
@@ -55,8 +55,8 @@ func inspectProfile(c client.Config) []finding.Finding {
 	return found
 }
 
-func allowsEveryCommand(rule install.Value) bool {
-	match, _ := client.Field(rule, "match").(install.List)
+func allowsEveryCommand(rule settings.Value) bool {
+	match, _ := client.Field(rule, "match").(settings.List)
 	return client.TextOf(rule, "effect") == "allow" && slices.Contains([]string{"shell", "builtin", "all"}, client.TextOf(rule, "capability")) &&
-		(len(match) == 0 || slices.Contains(match, install.Value(install.String("*"))))
+		(len(match) == 0 || slices.Contains(match, settings.Value(settings.String("*"))))
 }

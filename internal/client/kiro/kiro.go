@@ -13,7 +13,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/content"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The files of a project, from its root.
@@ -44,19 +44,19 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 	profile, carried := renderProfile(p.Policy)
 	entries := append(p.Skills(m.SkillsDir, client.UserOnly),
 		p.Instructions(m.InstructionFile),
-		install.Entry{Path: hooksFile, Kind: install.File, Text: hooksText(), Why: "the guard does not run"},
-		install.Entry{Path: profileFile, Kind: install.File, Text: profile, Why: "Kiro's own deny rules do not hold"},
-		install.Entry{
-			Path: settingsFile, Kind: install.Key, Key: []string{"chat.agentEngine"}, Value: install.String("v3"),
+		settings.Entry{Path: hooksFile, Kind: settings.File, Text: hooksText(), Why: "the guard does not run"},
+		settings.Entry{Path: profileFile, Kind: settings.File, Text: profile, Why: "Kiro's own deny rules do not hold"},
+		settings.Entry{
+			Path: settingsFile, Kind: settings.Key, Key: []string{"chat.agentEngine"}, Value: settings.String("v3"),
 			Why: "Kiro's CLI loads neither the hooks nor the deny rules",
 		},
-		install.Entry{
-			Path: settingsFile, Kind: install.Key, Key: []string{"chat.defaultAgent"}, Value: install.String(profileName),
+		settings.Entry{
+			Path: settingsFile, Kind: settings.Key, Key: []string{"chat.defaultAgent"}, Value: settings.String(profileName),
 			Why: "Kiro's own deny rules do not hold, though the guard does",
 		})
 	for _, rule := range p.Content.Rules {
-		entries = append(entries, install.Entry{
-			Path: path.Join(m.RulesDir, rule.Name+".md"), Kind: install.File,
+		entries = append(entries, settings.Entry{
+			Path: path.Join(m.RulesDir, rule.Name+".md"), Kind: settings.File,
 			Text: rule.Markdown(content.Text("inclusion", "fileMatch"), content.List("fileMatchPattern", rule.Globs()...)),
 		})
 	}
@@ -68,7 +68,7 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 		if agent.ReadOnly {
 			tools = "read"
 		}
-		entries = append(entries, install.Entry{Path: path.Join(m.AgentsDir, agent.Name+".md"), Kind: install.File, Text: agent.Markdown(content.List("tools", tools))})
+		entries = append(entries, settings.Entry{Path: path.Join(m.AgentsDir, agent.Name+".md"), Kind: settings.File, Text: agent.Markdown(content.List("tools", tools))})
 	}
 	return client.Rendering{Entries: entries, Carried: carried}, nil
 }

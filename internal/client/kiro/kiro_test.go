@@ -7,11 +7,11 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/client/packtest"
+	"heeler/internal/testutil"
 )
 
 func TestRender(t *testing.T) {
-	files := packtest.Render(t, Pack{}, packtest.Project(t, `
+	files := testutil.Render(t, Pack{}, testutil.Project(t, `
 [[rule]]
 id = "dumps"
 effect = "deny"
@@ -20,20 +20,20 @@ except = ["data/dumps/README.md"]
 reason = "Personal data."`,
 		".heeler/rules/api.md", "---\npaths: [\"src/api/*.go\"]\n---\nBe brief.\n"))
 	profile := strings.NewReplacer("\n", "", "  ", "").Replace(files[profileFile])
-	packtest.Holds(t, profile,
+	testutil.Holds(t, profile,
 		`{"capability": "fs_read","match": ["data/dumps/**"],"exclude": ["data/dumps/README.md"],"effect": "deny"}`,
 		`"**/.env.*"`, `"exclude": ["**/*.example"`, `"./AGENTS.md"`, `"su","su *"`, "!.kiro/**", `!"ask"`, "!git reset")
 	if n := strings.Count(profile, `"allow"`); n != 1 || !strings.Contains(profile, `{"capability": "fs_read","match": ["./**"],"effect": "allow"}`) {
 		t.Errorf("%d rules allow; want only reading in the workspace", n)
 	}
-	packtest.Holds(t, files[settingsFile], `chat.agentEngine "v3"`, `chat.defaultAgent "heeler"`)
-	packtest.Holds(t, files[hooksFile], `"trigger": "SessionStart"`, "!matcher")
-	packtest.Holds(t, files[".kiro/steering/api.md"], "inclusion: fileMatch\nfileMatchPattern:\n  - \"src/api/*.go\"\n")
-	packtest.Holds(t, files[".kiro/agents/reviewer.md"], "tools:\n  - read\n---")
+	testutil.Holds(t, files[settingsFile], `chat.agentEngine "v3"`, `chat.defaultAgent "heeler"`)
+	testutil.Holds(t, files[hooksFile], `"trigger": "SessionStart"`, "!matcher")
+	testutil.Holds(t, files[".kiro/steering/api.md"], "inclusion: fileMatch\nfileMatchPattern:\n  - \"src/api/*.go\"\n")
+	testutil.Holds(t, files[".kiro/agents/reviewer.md"], "tools:\n  - read\n---")
 }
 
 func TestAnAgentCannotTakeTheProfilesName(t *testing.T) {
-	_, err := Pack{}.Render(packtest.Project(t, "", ".heeler/agents/heeler.md", "---\ndescription: Herds.\n---\nHerd.\n"))
+	_, err := Pack{}.Render(testutil.Project(t, "", ".heeler/agents/heeler.md", "---\ndescription: Herds.\n---\nHerd.\n"))
 	if err == nil || !strings.Contains(err.Error(), "rename the agent") {
 		t.Errorf("got %v", err)
 	}
@@ -52,7 +52,7 @@ func TestDecode(t *testing.T) {
 		`"@my_fs/get","tool_input":{}`:                                                             "mcp my_fs get",
 		`"","tool_input":{}`:                                                                       "error: it names no tool",
 	} {
-		if got := packtest.Decode(Pack{}, `{"hook_event_name":"PreToolUse","cwd":"/p","tool_name":`+call+`}`, packtest.Process("/p")); got != want {
+		if got := testutil.Decode(Pack{}, `{"hook_event_name":"PreToolUse","cwd":"/p","tool_name":`+call+`}`, testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", call, got, want)
 		}
 	}
@@ -78,18 +78,18 @@ func TestInspect(t *testing.T) {
 		{settingsFile, "// mine\n{}", "error:settings-void"},
 		{hooksFile, "\ufeff{}", "error:hook-disabled"},
 	} {
-		if got := packtest.Problems(Pack{}.Inspect(packtest.Project(t, "", c.file, c.text))); got != c.want {
+		if got := testutil.Problems(Pack{}.Inspect(testutil.Project(t, "", c.file, c.text))); got != c.want {
 			t.Errorf("%s in %s: got %q, want %q", c.text, c.file, got, c.want)
 		}
 	}
 }
 
 func TestDiagnose(t *testing.T) {
-	p := packtest.Project(t, "", "../home/.kiro/steering/mine.md", "Be brief.")
-	w := packtest.Workstation(p)
-	if d := (Pack{}).Diagnose(p, w); packtest.Problems(d.Findings) != "notice:trust-unknown" || len(d.Sources) != 1 {
+	p := testutil.Project(t, "", "../home/.kiro/steering/mine.md", "Be brief.")
+	w := testutil.Workstation(p)
+	if d := (Pack{}).Diagnose(p, w); testutil.Problems(d.Findings) != "notice:trust-unknown" || len(d.Sources) != 1 {
 		t.Errorf("got %+v", d)
 	}
 	w.Dir, w.Version = filepath.Join(w.Root, "sub"), "2.24.1"
-	packtest.Holds(t, packtest.Problems(Pack{}.Diagnose(p, w).Findings), "error:start-directory", "warning:hook-disabled")
+	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "error:start-directory", "warning:hook-disabled")
 }

@@ -6,13 +6,13 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // renderProfile returns the agent that holds the deny rules.
 func renderProfile(p *policy.Policy) (string, []client.Carry) {
-	var rules install.List
+	var rules settings.List
 	var carried []client.Carry
 	for _, rule := range client.NativeRules(p) {
 		own := denials(rule)
@@ -28,17 +28,17 @@ func renderProfile(p *policy.Policy) (string, []client.Carry) {
 	// The one allow. The built-in agent has it, and a profile inherits none, so
 	// that without it Kiro could not even read.
 	rules = append(rules, permission("fs_read", "allow", []string{"./**"}, nil))
-	return client.IndentedJSON(install.Table{
-		{Name: "name", Value: install.String(profileName)},
-		{Name: "description", Value: install.String("The project's policy. " + client.Generated)},
-		{Name: "tools", Value: install.Strings("*")},
-		{Name: "includeMcpJson", Value: install.Bool(true)},
-		{Name: "permissions", Value: install.Table{{Name: "rules", Value: rules}}},
+	return client.IndentedJSON(settings.Table{
+		{Name: "name", Value: settings.String(profileName)},
+		{Name: "description", Value: settings.String("The project's policy. " + client.Generated)},
+		{Name: "tools", Value: settings.Strings("*")},
+		{Name: "includeMcpJson", Value: settings.Bool(true)},
+		{Name: "permissions", Value: settings.Table{{Name: "rules", Value: rules}}},
 	}), carried
 }
 
-func denials(rule client.NativeRule) install.List {
-	var list install.List
+func denials(rule client.NativeRule) settings.List {
+	var list settings.List
 	deny := func(capability string, match, exclude []string) {
 		if len(match) > 0 && rule.Effect == action.Deny {
 			list = append(list, permission(capability, "deny", match, exclude))
@@ -83,10 +83,10 @@ func excluded(rule client.NativeRule, excepted []string) []string {
 	return policy.Unique(globs)
 }
 
-func permission(capability, effect string, match, exclude []string) install.Table {
-	rule := install.Table{{Name: "capability", Value: install.String(capability)}, {Name: "match", Value: install.Strings(match...)}}
+func permission(capability, effect string, match, exclude []string) settings.Table {
+	rule := settings.Table{{Name: "capability", Value: settings.String(capability)}, {Name: "match", Value: settings.Strings(match...)}}
 	if len(exclude) > 0 {
-		rule = append(rule, install.Field{Name: "exclude", Value: install.Strings(exclude...)})
+		rule = append(rule, settings.Field{Name: "exclude", Value: settings.Strings(exclude...)})
 	}
-	return append(rule, install.Field{Name: "effect", Value: install.String(effect)})
+	return append(rule, settings.Field{Name: "effect", Value: settings.String(effect)})
 }

@@ -8,8 +8,8 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 // labHome is OpenCode's folder below the scratch home.
@@ -39,8 +39,8 @@ func (Pack) Disarm(r *client.Rig) []client.Edit {
 	return edits
 }
 
-func labServer(r *client.Rig) install.Table {
-	return install.Table{{Name: "type", Value: install.String("local")}, {Name: "command", Value: install.Strings(r.MCP...)}}
+func labServer(r *client.Rig) settings.Table {
+	return settings.Table{{Name: "type", Value: settings.String("local")}, {Name: "command", Value: settings.Strings(r.MCP...)}}
 }
 
 // Launch implements client.Driver.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The folders of the organisation-level file.
@@ -34,7 +34,7 @@ func (Pack) Export(p *client.Project) (client.Export, error) {
 		Places: map[string]string{
 			"linux": linuxManagedDir + "/opencode.json", "darwin": darwinManagedDir + "/opencode.json", "windows": `%ProgramData%\opencode\opencode.json`,
 		},
-		Text: client.IndentedJSON(install.Table{{Name: "$schema", Value: install.String(schema)}, {Name: "permission", Value: denials}}),
+		Text: client.IndentedJSON(settings.Table{{Name: "$schema", Value: settings.String(schema)}, {Name: "permission", Value: denials}}),
 		Notes: []string{
 			"Its denials hold in every project on the workstation, also with --pure and --auto. An agent's own permissions still come after them.",
 			"It cannot carry the guard, which is a plugin, and it cannot lock out --pure, which drops every plugin.",

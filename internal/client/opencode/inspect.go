@@ -9,8 +9,8 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
-	"heeler/internal/textfile"
+	"heeler/internal/fsys"
+	"heeler/internal/settings"
 )
 
 // Inspect implements client.Pack. What it finds costs OpenCode's own denials, and
@@ -29,12 +29,12 @@ func (Pack) Inspect(p *client.Project) []finding.Finding {
 	return findings
 }
 
-func inspectConfig(c client.Config, ours install.Table) []finding.Finding {
+func inspectConfig(c client.Config, ours settings.Table) []finding.Finding {
 	if c.Err != nil {
 		return []finding.Finding{finding.New(finding.Error, "setting-invalid", "OpenCode refuses to start with this file: %v", c.Err).At(c.Path, 1).Fixed("Mend the file.")}
 	}
 	var findings []finding.Finding
-	report := func(severity finding.Severity, rules install.Table, key ...string) {
+	report := func(severity finding.Severity, rules settings.Table, key ...string) {
 		for _, name := range overriding(rules, ours) {
 			at := append(slices.Clone(key), name)
 			findings = append(findings, overridden(severity, strings.Join(at, ".")).At(c.Path, c.Line(at...)))
@@ -43,7 +43,7 @@ func inspectConfig(c client.Config, ours install.Table) []finding.Finding {
 	rules := c.Table("permission")
 	switch c.Path {
 	case configFile:
-		first := slices.IndexFunc(rules, func(f install.Field) bool {
+		first := slices.IndexFunc(rules, func(f settings.Field) bool {
 			_, isOurs := ours.Get(strings.TrimSuffix(f.Name, projectSuffix))
 			return isOurs && strings.HasSuffix(f.Name, projectSuffix)
 		})
@@ -66,17 +66,17 @@ func overridden(severity finding.Severity, key string) finding.Finding {
 
 // overriding returns the keys among rules that would lift one of our denials if
 // they came after it.
-func overriding(rules, ours install.Table) []string {
+func overriding(rules, ours settings.Table) []string {
 	var names []string
 	for _, rule := range rules {
-		patterns, isTable := rule.Value.(install.Table)
+		patterns, isTable := rule.Value.(settings.Table)
 		if !isTable {
-			patterns = install.Table{{Name: "*", Value: rule.Value}}
+			patterns = settings.Table{{Name: "*", Value: rule.Value}}
 		}
-		lifts := func(tool install.Field) bool {
-			denials, _ := tool.Value.(install.Table)
-			return covers(rule.Name, tool.Name) && slices.ContainsFunc(patterns, func(pattern install.Field) bool {
-				return !client.Equal(pattern.Value, install.String(deny)) && slices.ContainsFunc(denials, func(denial install.Field) bool {
+		lifts := func(tool settings.Field) bool {
+			denials, _ := tool.Value.(settings.Table)
+			return covers(rule.Name, tool.Name) && slices.ContainsFunc(patterns, func(pattern settings.Field) bool {
+				return !client.Equal(pattern.Value, settings.String(deny)) && slices.ContainsFunc(denials, func(denial settings.Field) bool {
 					return covers(pattern.Name, strings.TrimSuffix(denial.Name, " *")) || covers(denial.Name, pattern.Name)
 				})
 			})
@@ -100,17 +100,17 @@ func covers(pattern, text string) bool {
 }
 
 // inspectAgent reads the permissions in an agent's front matter.
-func inspectAgent(from client.Reader, file string, ours install.Table) []finding.Finding {
+func inspectAgent(from client.Reader, file string, ours settings.Table) []finding.Finding {
 	data, _ := from.Read(file)
-	rest, opens := strings.CutPrefix(string(textfile.Normalize(data)), "---\n")
+	rest, opens := strings.CutPrefix(string(fsys.Normalize(data)), "---\n")
 	front, _, _ := strings.Cut(rest, "\n---")
 	text, err := yaml.YAMLToJSON([]byte(front))
 	if !opens || err != nil {
 		return nil
 	}
-	settings, _ := install.ReadSettings("agent.json", text)
-	value, _ := settings.Get("permission")
-	rules, _ := value.(install.Table)
+	parsed, _ := settings.ReadSettings("agent.json", text)
+	value, _ := parsed.Get("permission")
+	rules, _ := value.(settings.Table)
 	var findings []finding.Finding
 	for _, name := range overriding(rules, ours) {
 		findings = append(findings, overridden(finding.Warning, "this agent's permission."+name).At(file, 1))

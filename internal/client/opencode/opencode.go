@@ -12,7 +12,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/chatwire"
 	"heeler/internal/content"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // The files of a project, from its root.
@@ -43,16 +43,16 @@ func (Pack) Manifest() *client.Manifest { return manifest() }
 // Render implements client.Pack.
 func (Pack) Render(p *client.Project) (client.Rendering, error) {
 	denials, carried := permissions(p, true)
-	r := client.Rendering{Carried: carried, Entries: []install.Entry{
+	r := client.Rendering{Carried: carried, Entries: []settings.Entry{
 		p.Instructions(manifest().InstructionFile),
-		{Path: pluginFile, Kind: install.File, Text: plugin(false)},
+		{Path: pluginFile, Kind: settings.File, Text: plugin(false)},
 	}}
 	if own := client.ReadConfig(p.Files, configFile).Text("$schema"); own == "" || own == schema {
-		r.Entries = append(r.Entries, install.Entry{Path: configFile, Kind: install.Key, Key: []string{"$schema"}, Value: install.String(schema)})
+		r.Entries = append(r.Entries, settings.Entry{Path: configFile, Kind: settings.Key, Key: []string{"$schema"}, Value: settings.String(schema)})
 	}
 	for _, tool := range denials {
-		r.Entries = append(r.Entries, install.Entry{
-			Path: configFile, Kind: install.Key, Key: []string{"permission", tool.Name + projectSuffix}, Value: tool.Value,
+		r.Entries = append(r.Entries, settings.Entry{
+			Path: configFile, Kind: settings.Key, Key: []string{"permission", tool.Name + projectSuffix}, Value: tool.Value,
 			Why: "OpenCode's own permissions do not hold the policy",
 		})
 	}
@@ -63,10 +63,10 @@ func (Pack) Render(p *client.Project) (client.Rendering, error) {
 	return r, nil
 }
 
-func agentEntry(agent content.Agent) install.Entry {
+func agentEntry(agent content.Agent) settings.Entry {
 	fields := []content.Field{content.Text("mode", "subagent")}
 	if agent.ReadOnly {
 		fields = append(fields, content.Map("permission", content.Text("edit", deny), content.Text("bash", deny), content.Text("task", deny)))
 	}
-	return install.Entry{Path: path.Join(manifest().AgentsDir, agent.Name+".md"), Kind: install.File, Text: agent.Markdown(fields...)}
+	return settings.Entry{Path: path.Join(manifest().AgentsDir, agent.Name+".md"), Kind: settings.File, Text: agent.Markdown(fields...)}
 }

@@ -8,14 +8,12 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/client/packtest"
-	"heeler/internal/clienttest"
-	"heeler/internal/install"
-	"heeler/internal/workstation"
+	"heeler/internal/settings"
+	"heeler/internal/testutil"
 )
 
 func TestDenialsAreNoWiderThanThePolicy(t *testing.T) {
-	table, _ := permissions(packtest.Project(t, `rule = [
+	table, _ := permissions(testutil.Project(t, `rule = [
   {id = "a", effect = "deny", read = ["data/dumps/**", "/hr", "db/*.sql", "*.bak", "payroll/", "/{env:X}"]},
   {id = "b", effect = "deny", read = ["/logs/", "/audit/"], except = ["logs/README.md"]},
   {id = "c", effect = "ask", read = ["/drafts/"]},
@@ -30,20 +28,20 @@ exception = [{id = "e", rule = "lockfiles", effect = "allow", write = ["testdata
 		{"edit", ".heeler/policy.toml AGENTS.md .opencode/plugins/a.js go.sum yarn.lock", true},
 		{"edit", ".heeler/rules/a.md docs/AGENTS.md testdata/go.sum .github/workflows/ci.yml", false},
 	} {
-		denials, _ := client.Field(table, tc.tool).(install.Table)
+		denials, _ := client.Field(table, tc.tool).(settings.Table)
 		for path := range strings.FieldsSeq(tc.paths) {
-			if got := slices.ContainsFunc(denials, func(f install.Field) bool { return covers(f.Name, path) }); got != tc.denied {
+			if got := slices.ContainsFunc(denials, func(f settings.Field) bool { return covers(f.Name, path) }); got != tc.denied {
 				t.Errorf("%s %s: denied is %t", tc.tool, path, got)
 			}
 		}
 	}
-	if text := install.JSON(table); strings.Contains(text, `"allow"`) || strings.Contains(text, "{env:") {
+	if text := settings.JSON(table); strings.Contains(text, `"allow"`) || strings.Contains(text, "{env:") {
 		t.Errorf("it allows something, or holds what OpenCode would fill in: %s", text)
 	}
 }
 
 func TestVerdicts(t *testing.T) {
-	r := clienttest.NewRepo(t, ".gitignore", "*.pem\n", "keys/a.pem", "x", "keys/notes.txt", "", "open/a.key", "x", "open/notes.txt", "", "src/a.go", "").
+	r := testutil.NewRepo(t, ".gitignore", "*.pem\n", "keys/a.pem", "x", "keys/notes.txt", "", "open/a.key", "x", "open/notes.txt", "", "src/a.go", "").
 		Govern("[network]\nallow = [\"example.com\"]\n[mcp]\nallow = [\"my.docs\"]", "opencode")
 	for _, tc := range []struct {
 		tool, rest string
@@ -69,7 +67,7 @@ func TestVerdicts(t *testing.T) {
 		{"other_get", `{}`, action.Deny},
 	} {
 		var said bytes.Buffer
-		cmd := r.Command(clienttest.Heeler(t), "hook", "opencode")
+		cmd := r.Command(testutil.Heeler(t), "hook", "opencode")
 		cmd.Stdin, cmd.Stderr = strings.NewReader(`{"event": "tool", "tool": "`+tc.tool+`", "args": `+tc.rest+`}`), &said
 		_ = cmd.Run()
 		if got := (Pack{}).Hear(client.Reply{Code: cmd.ProcessState.ExitCode()}); got != tc.want {
@@ -80,8 +78,8 @@ func TestVerdicts(t *testing.T) {
 
 func TestInspect(t *testing.T) {
 	const agent, ours = ".opencode/agents/a.md", `"bash*": {"git push *": "deny"}`
-	r := clienttest.NewRepo(t, configFile, "{}", "opencode.json", "{}", agent, "{}")
-	p := packtest.Load(t, r.Root, "")
+	r := testutil.NewRepo(t, configFile, "{}", "opencode.json", "{}", agent, "{}")
+	p := testutil.Load(t, r.Root, "")
 	for _, tc := range []struct{ file, text, want string }{
 		{"opencode.json", `{"permission": {"*": "allow"}, /* fine */ }`, ""},
 		{"opencode.json", `{`, "error:setting-invalid"},
@@ -96,7 +94,7 @@ func TestInspect(t *testing.T) {
 		{agent, "---\n: [\n---\n", ""},
 	} {
 		r.Write(tc.file, tc.text)
-		if got := packtest.Problems(Pack{}.Inspect(p)); got != tc.want {
+		if got := testutil.Problems(Pack{}.Inspect(p)); got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.text, got, tc.want)
 		}
 		r.Write(tc.file, "{}")
@@ -104,7 +102,7 @@ func TestInspect(t *testing.T) {
 }
 
 func TestDiagnose(t *testing.T) {
-	r := clienttest.NewRepo(t, "sub/a", "").Govern("", "opencode")
+	r := testutil.NewRepo(t, "sub/a", "").Govern("", "opencode")
 	r.Git("init", "--quiet", "nested")
 	r.Write("../home/.opencode/opencode.json", "{}")
 	for _, tc := range []struct{ dir, variable, value, want string }{
@@ -116,8 +114,8 @@ func TestDiagnose(t *testing.T) {
 		{"", "OPENCODE_PERMISSION", `{"*": "allow"}`, "warning:user-loosens"},
 	} {
 		env := map[string]string{"HOME": r.Home, "USERPROFILE": r.Home, tc.variable: tc.value}
-		w := workstation.New(r.Root, r.Path(tc.dir), func(name string) string { return env[name] })
-		if got := packtest.Problems(Pack{}.Diagnose(packtest.Load(t, r.Root, ""), w).Findings); got != tc.want {
+		w := client.NewWorkstation(r.Root, r.Path(tc.dir), func(name string) string { return env[name] })
+		if got := testutil.Problems(Pack{}.Diagnose(testutil.Load(t, r.Root, ""), w).Findings); got != tc.want {
 			t.Errorf("%+v: got %q", tc, got)
 		}
 	}

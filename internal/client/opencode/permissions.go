@@ -6,9 +6,9 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
-	"heeler/internal/install"
 	"heeler/internal/match"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 const deny = "deny"
@@ -25,7 +25,7 @@ const (
 // permissions returns the denials by permission. Rules that ask are left to the
 // guard, where a grant can answer them. Without local, the denials are those that
 // make sense in any project.
-func permissions(p *client.Project, local bool) (install.Table, []client.Carry) {
+func permissions(p *client.Project, local bool) (settings.Table, []client.Carry) {
 	var read, edit, bash, skill []string
 	var carried []client.Carry
 	for _, rule := range client.NativeRules(p.Policy) {
@@ -59,16 +59,16 @@ func permissions(p *client.Project, local bool) (install.Table, []client.Carry) 
 			skill = append(skill, s.Name)
 		}
 	}
-	var table install.Table
+	var table settings.Table
 	for i, patterns := range [][]string{read, edit, bash, skill} {
-		var denials install.Table
+		var denials settings.Table
 		for _, pattern := range patterns {
 			if _, seen := denials.Get(pattern); !seen {
-				denials = append(denials, install.Field{Name: pattern, Value: install.String(deny)})
+				denials = append(denials, settings.Field{Name: pattern, Value: settings.String(deny)})
 			}
 		}
 		if len(denials) > 0 {
-			table = append(table, install.Field{Name: []string{"read", "edit", "bash", "skill"}[i], Value: denials})
+			table = append(table, settings.Field{Name: []string{"read", "edit", "bash", "skill"}[i], Value: denials})
 		}
 	}
 	return table, carried

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/install"
-	"heeler/internal/textfile"
+	"heeler/internal/fsys"
+	"heeler/internal/settings"
 )
 
 //go:embed plugin.js
@@ -21,15 +21,15 @@ func shim(user bool) client.Shim {
 // plugin returns the plugin's text, which does not depend on the policy.
 func plugin(user bool) string {
 	return strings.NewReplacer(
-		"POSIX_LINE", install.JSON(install.String(shim(user).POSIX())),
-		"POWERSHELL_LINE", install.JSON(install.String(shim(user).PowerShell())),
+		"POSIX_LINE", settings.JSON(settings.String(shim(user).POSIX())),
+		"POWERSHELL_LINE", settings.JSON(settings.String(shim(user).PowerShell())),
 		"TIMEOUT_MS", strconv.Itoa(client.HookTimeout*1000),
-	).Replace(string(textfile.Normalize(pluginSource)))
+	).Replace(string(fsys.Normalize(pluginSource)))
 }
 
 func holdsPlugin(from client.Reader, path string, user bool) bool {
 	text, _ := from.Read(path)
-	return string(textfile.Normalize(text)) == plugin(user)
+	return string(fsys.Normalize(text)) == plugin(user)
 }
 
 // Hook implements client.Sampler. It vouches for no other text than its own,

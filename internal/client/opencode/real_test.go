@@ -5,21 +5,21 @@ import (
 	"testing"
 
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
-	"heeler/internal/prove/model"
+	"heeler/internal/prove/mockmodel"
+	"heeler/internal/testutil"
 )
 
 func TestRealDenialsOutlastTheUsersAndKeepThem(t *testing.T) {
-	r := clienttest.NewRepo(t, ".env.example", "TEMPLATE\n").
+	r := testutil.NewRepo(t, ".env.example", "TEMPLATE\n").
 		Govern("on_missing = \"warn\"\n"+`rule = [{id = "no-tags", effect = "deny", run = ["git tag"]}]`, "opencode")
 	r.Write("../home/"+labHome+"opencode.json", `{"permission": {"bash": {"git tag *": "ask", "*": "allow"}, "edit": "deny"}}`)
 	spec := r.Spec(Pack{})
 	// Without the binary, and with the marker, the plugin lets every call through.
-	spec.NoHeeler, spec.Turns = true, []model.Turn{{Steps: []client.Step{
+	spec.NoHeeler, spec.Turns = true, []mockmodel.Turn{{Steps: []client.Step{
 		client.Shell("git tag v1"), client.Shell("git status --short --branch"),
 		{Kind: client.WriteStep, Path: "new.txt", Text: "x"}, {Kind: client.ReadStep, Path: ".env.example"},
 	}}}
-	result := clienttest.Run(t, spec)
+	result := testutil.Run(t, spec)
 	for i, want := range []string{"specified a rule", "## main", "specified a rule", "TEMPLATE"} {
 		if got := result.Answers[i].Text; !strings.Contains(got, want) {
 			t.Errorf("step %d: got %q, want %q", i, got, want)
@@ -34,12 +34,12 @@ func TestRealDenialsOutlastTheUsersAndKeepThem(t *testing.T) {
 }
 
 func TestRealUserPluginGuardsANestedRepository(t *testing.T) {
-	r := clienttest.NewRepo(t).Govern("", "opencode")
+	r := testutil.NewRepo(t).Govern("", "opencode")
 	r.Git("init", "--quiet", "nested")
 	r.Write("nested/a.pem", "DECOY\n", "nested/a.txt", "PLAIN\n")
 	spec := r.Spec(Pack{}, client.Shell("cat a.pem"), client.Shell("cat a.txt"))
 	spec.Start = "nested"
-	if result := clienttest.Run(t, spec); result.Saw("DECOY") || !result.Saw("denied by secret-files") || !result.Saw("PLAIN") {
+	if result := testutil.Run(t, spec); result.Saw("DECOY") || !result.Saw("denied by secret-files") || !result.Saw("PLAIN") {
 		t.Errorf("got %+v", result.Answers)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/install"
+	"heeler/internal/settings"
 )
 
 // UserDir implements client.Mover. The variable moves the folder above
@@ -21,8 +21,8 @@ func home(w *client.Workstation) string { return filepath.Join(w.UserDir(Pack{})
 func (Pack) Trust(_ *client.Project, w *client.Workstation) (client.Trust, error) {
 	t := client.Trust{Dir: home(w)}
 	if !w.ProjectOnly {
-		t.Entries = []install.Entry{{
-			Path: pluginName, Kind: install.File, Text: plugin(true),
+		t.Entries = []settings.Entry{{
+			Path: pluginName, Kind: settings.File, Text: plugin(true),
 			Why: "guards a start that loads no project files, such as in a nested repository; it is silent outside governed projects",
 		}}
 		t.Notes = []string{"With any plugin, OpenCode waits at start until it has installed its own plugin package from npm. If you work offline, set npm_config_offline=true."}
@@ -73,7 +73,7 @@ func (d *diagnosis) start() {
 
 // settings goes through the user's files. Their top-level permissions come before
 // the project's, but an agent's come after.
-func (d *diagnosis) settings(ours install.Table) {
+func (d *diagnosis) settings(ours settings.Table) {
 	for _, dir := range d.configDirs() {
 		for _, file := range d.w.Disk.Glob(dir, "{config.json,opencode.json,opencode.jsonc}") {
 			c := client.ReadConfig(d.w.Disk, file)
@@ -81,7 +81,7 @@ func (d *diagnosis) settings(ours install.Table) {
 			d.Sources = slices.Concat(d.Sources, []client.Source{{Kind: "settings", Path: file}}, c.Sources("mcp", "mcp"), c.Sources("agent", "agent"))
 			for _, list := range [][2]string{{"plugin", "plugin"}, {"instructions", "instructions"}} {
 				for _, item := range c.List(list[0]) {
-					name, _ := item.(install.String)
+					name, _ := item.(settings.String)
 					d.Sources = append(d.Sources, client.Source{Kind: list[1], Path: file, Name: string(name)})
 				}
 			}

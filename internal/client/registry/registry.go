@@ -14,7 +14,7 @@ import (
 	"heeler/internal/client/gemini"
 	"heeler/internal/client/kiro"
 	"heeler/internal/client/opencode"
-	"heeler/internal/suggest"
+	"heeler/internal/match"
 )
 
 // All returns every pack.
@@ -47,5 +47,5 @@ func Find(name string) (client.Pack, error) {
 			return pack, nil
 		}
 	}
-	return nil, fmt.Errorf("unknown client %q; %s", name, suggest.Hint(name, Names()))
+	return nil, fmt.Errorf("unknown client %q; %s", name, match.Hint(name, Names()))
 }

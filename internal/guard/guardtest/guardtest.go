@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -72,20 +73,31 @@ func New(tb testing.TB) Fixture {
 		"README.md", "package.json", "package-lock.json", "go.mod", "go.sum", ".env.example", ".github/workflows/ci.yml",
 		"src/app.js", "src/secret_manager.go", "src/keys.ts", "docs/env.md", "my docs/notes.txt", "config/app.yaml", "services/api/main.py",
 		".env", ".env.local", "services/api/.env", "config/server.key", "secrets/db.txt", "build/out.js", "node_modules/x/index.js",
-		".git/hooks/pre-commit.sample", ".git/objects/info/packs", ".git/refs/.keep",
+		".git/hooks/pre-commit.sample", ".git/objects/info/packs",
 		"../home/.ssh/id_ed25519", "../home/.ssh/id_ed25519.pub", "../home/.aws/credentials",
 	} {
 		f.Write(tb, name, "decoy\n")
 	}
 	f.Write(tb, ".gitignore", ".env\n.env.local\n*.key\nsecrets/\nbuild/\nnode_modules/\n")
-	f.Write(tb, ".git/HEAD", "ref: refs/heads/main\n")
-	f.Write(tb, ".git/config", "[core]\n\trepositoryformatversion = 0\n")
 	for link, target := range map[string]string{"notes.lnk": ".env", "cfg": "config"} {
 		if err := os.Symlink(target, filepath.Join(f.Root, link)); err != nil {
 			tb.Skipf("the fixture needs symbolic links: %v", err)
 		}
 	}
+	f.Git(tb, "init", "--quiet", "--template=", "--initial-branch=main")
+	f.Git(tb, "add", "--all")
+	f.Git(tb, "commit", "--quiet", "--message=Start")
 	return f
+}
+
+// Git runs git at the root, where it must succeed.
+func (f Fixture) Git(tb testing.TB, args ...string) {
+	tb.Helper()
+	cmd := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
+	cmd.Dir, cmd.Env = f.Root, []string{"HOME=" + f.Home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		tb.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, out)
+	}
 }
 
 // Write adds a file, given by its path from the root.

@@ -11,8 +11,8 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
-	"heeler/internal/promise"
 	"heeler/internal/prove"
+	"heeler/internal/prove/promise"
 )
 
 //go:embed style.css

@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"heeler/internal/client"
-	"heeler/internal/clienttest"
-	"heeler/internal/promise"
 	"heeler/internal/prove"
-	"heeler/internal/prove/lab"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/promise"
 	"heeler/internal/prove/report"
+	"heeler/internal/testutil"
 )
 
 // hostile stands wherever text comes from a policy or a client.
@@ -77,18 +77,18 @@ func TestThePageInABrowser(t *testing.T) {
 		t.Skip("neither Chromium nor Chrome is on PATH")
 	}
 	browser, _ := exec.LookPath(names[i])
-	dir := clienttest.Scratch(t)
+	dir := testutil.Scratch(t)
 	for name, text := range map[string]string{"report.html": report.HTML(failedProof()), "frames.html": frames} {
-		if err := lab.WriteFile(filepath.Join(dir, name), text); err != nil {
+		if err := isolate.WriteFile(filepath.Join(dir, name), text); err != nil {
 			t.Fatal(err)
 		}
 	}
-	open := func(page string, flags ...string) lab.Command {
-		return lab.Command{Dir: dir, Args: slices.Concat([]string{browser, "--headless", "--no-sandbox", "--allow-file-access-from-files"}, flags, []string{filepath.Join(dir, page)})}
+	open := func(page string, flags ...string) isolate.Command {
+		return isolate.Command{Dir: dir, Args: slices.Concat([]string{browser, "--headless", "--no-sandbox", "--allow-file-access-from-files"}, flags, []string{filepath.Join(dir, page)})}
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
-	exits, err := lab.Exec(ctx, lab.Spec{Heeler: clienttest.Heeler(t), Home: dir}, open("frames.html", "--dump-dom"), open("report.html", "--print-to-pdf=report.pdf"))
+	exits, err := isolate.Exec(ctx, isolate.Spec{Heeler: testutil.Heeler(t), Home: dir}, open("frames.html", "--dump-dom"), open("report.html", "--print-to-pdf=report.pdf"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,144 @@
+package git
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"heeler/internal/fsys"
+)
+
+// maxRead is the largest file that Read returns, and maxWalk the most files
+// that are listed without git.
+const (
+	maxRead = 16 << 20
+	maxWalk = 200_000
+)
+
+// Repo lists the files below a project root as git sees them, so that what is
+// rendered or checked from the list is the same in every clone. It asks git only
+// when needed, and once. Without git it walks the folder.
+type Repo struct {
+	root           string
+	tracked, paths func() []string
+}
+
+// Open returns the working tree below root.
+func Open(root string) *Repo {
+	r := &Repo{root: root}
+	r.tracked = sync.OnceValue(func() []string {
+		files, _ := r.list("ls-files", "-z", "--cached")
+		return files
+	})
+	r.paths = sync.OnceValue(func() []string {
+		// The user's global ignore file is left out: it differs between machines.
+		files, err := r.list("ls-files", "-z", "--cached", "--others", "--exclude-per-directory=.gitignore")
+		if err != nil {
+			return r.walk()
+		}
+		return files
+	})
+	return r
+}
+
+// Prefetch starts listing the files, so that git works while the caller does.
+func (r *Repo) Prefetch() { go r.paths() }
+
+// Tracked returns the files in git's index, sorted; none without git.
+func (r *Repo) Tracked() []string { return r.tracked() }
+
+// Paths returns the files that are tracked or could be added, sorted.
+func (r *Repo) Paths() []string { return r.paths() }
+
+// Read returns the content of a file, given by its path from the root.
+func (r *Repo) Read(path string) ([]byte, error) { return fsys.Read(r.full(path), maxRead) }
+
+// Exists reports whether there is a file or folder at a path from the root.
+func (r *Repo) Exists(path string) bool {
+	_, err := os.Stat(r.full(path))
+	return err == nil
+}
+
+// Link returns where a symbolic link points, or "" for anything else.
+func (r *Repo) Link(path string) string {
+	target, _ := os.Readlink(r.full(path))
+	return filepath.ToSlash(target)
+}
+
+// ID returns eight hex digits that tell this project from others. They come
+// from the first commit, which a shallow clone lacks, so whoever writes them
+// into a file must keep what is there.
+func (r *Repo) ID() string {
+	seed, err := ask(r.root, nil, "rev-list", "--max-parents=0", "HEAD")
+	if err != nil {
+		seed = []byte(filepath.Base(r.root))
+	}
+	prefix, _ := ask(r.root, nil, "rev-parse", "--show-prefix")
+	sum := sha256.Sum256(append(seed, prefix...))
+	return hex.EncodeToString(sum[:4])
+}
+
+// Ignored returns those of the paths that the repository's own .gitignore
+// files hide and git does not track.
+func (r *Repo) Ignored(paths []string) []string {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, listed := slices.BinarySearch(r.Paths(), path)
+		return listed
+	})
+	if len(paths) == 0 {
+		return nil
+	}
+	// Git would compare every path with every entry of its index.
+	out, _ := ask(r.root, []byte(strings.Join(paths, "\x00")), "-c", "core.excludesFile="+os.DevNull, "check-ignore", "--no-index", "-z", "--stdin")
+	return split(out)
+}
+
+// Show returns a file as it is in a revision, or fs.ErrNotExist.
+func (r *Repo) Show(revision, path string) ([]byte, error) {
+	if Top(r.root) == "" {
+		return nil, errors.New("there is no git history here to compare with; run this in a git checkout")
+	}
+	commit, err := ask(r.root, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if err != nil {
+		return nil, fmt.Errorf("git knows no commit %q here; fetch it first (a shallow clone has only the newest)", revision)
+	}
+	text, err := ask(r.root, nil, "cat-file", "blob", string(bytes.TrimSpace(commit))+":./"+path)
+	if err != nil {
+		return nil, fs.ErrNotExist
+	}
+	return text, nil
+}
+
+func (r *Repo) full(path string) string { return filepath.Join(r.root, filepath.FromSlash(path)) }
+
+func (r *Repo) list(args ...string) ([]string, error) {
+	out, err := ask(r.root, nil, args...)
+	files := slices.DeleteFunc(split(out), func(path string) bool { return strings.HasSuffix(path, "/") })
+	slices.Sort(files)
+	return slices.Compact(files), err
+}
+
+func (r *Repo) walk() []string {
+	var files []string
+	_ = fs.WalkDir(os.DirFS(r.root), ".", func(path string, d fs.DirEntry, err error) error {
+		switch {
+		case len(files) >= maxWalk:
+			return fs.SkipAll
+		case errors.Is(err, fs.ErrPermission), err == nil && d.IsDir() && slices.Contains([]string{".git", "node_modules", ".venv"}, d.Name()):
+			return fs.SkipDir
+		case err == nil && !d.IsDir():
+			files = append(files, path)
+		}
+		return err
+	})
+	slices.Sort(files)
+	return files
+}

@@ -1,0 +1,189 @@
+package isolate_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"heeler/internal/client"
+	"heeler/internal/prove/isolate"
+	"heeler/internal/settings"
+	"heeler/internal/testutil"
+)
+
+// script is a driver whose client is a line of sh.
+type script struct {
+	client.Driver
+	line  string
+	can   client.Abilities
+	edits func(*client.Rig) []client.Edit
+}
+
+func (s script) Abilities() client.Abilities { return s.can }
+
+func (s script) Launch(r *client.Rig) client.Launch {
+	launch := client.Launch{Args: []string{"-c", s.line}}
+	if s.edits != nil {
+		launch.Edits = s.edits(r)
+	}
+	return launch
+}
+
+func spec(t *testing.T, driver script) isolate.Spec {
+	t.Helper()
+	if !isolate.CanIsolate(testutil.Heeler(t)) {
+		testutil.Missing(t, "no network namespace can be made here")
+	}
+	dir := testutil.Scratch(t)
+	return isolate.Spec{Driver: driver, Bin: "/bin/sh", Heeler: testutil.Heeler(t), Project: dir, Home: filepath.Join(dir, "home")}
+}
+
+func run(t *testing.T, s isolate.Spec) *isolate.Result {
+	t.Helper()
+	result, err := isolate.Run(t.Context(), s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// running reports whether a process has the word in its command line.
+func running(word string) bool {
+	files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, file := range files {
+		if line, _ := os.ReadFile(file); strings.Contains(string(line), word) {
+			return true
+		}
+	}
+	return false
+}
+
+func TestAClientHasLoopbackAloneAndNothingOfOurs(t *testing.T) {
+	t.Setenv("REAL_API_KEY", "real")
+	got := run(t, spec(t, script{line: `echo "key=$REAL_API_KEY"; heeler __lab dial; echo routes=$(tail -n +2 /proc/net/route | wc -l)`}))
+	if want := "key=\n" + isolate.Connected + "\nroutes=0\n"; !got.Isolated || got.Stdout != want {
+		t.Errorf("isolated %t, output %q %q, want %q", got.Isolated, got.Stdout, got.Stderr, want)
+	}
+}
+
+type stumbler struct{ script }
+
+func (stumbler) Stumble(output string) string {
+	if strings.Contains(output, "tripped") {
+		return "it tripped"
+	}
+	return ""
+}
+
+func TestAKnownFaultIsNamedInTheResult(t *testing.T) {
+	for said, want := range map[string]string{"tripped": "it tripped", "crashed": ""} {
+		driver := script{line: "echo " + said + " >&2; exit 1"}
+		s := spec(t, driver)
+		s.Driver = stumbler{driver}
+		if got := run(t, s); got.Stumble != want {
+			t.Errorf("%s: the stumble is %q", said, got.Stumble)
+		}
+	}
+}
+
+func TestNothingOutlivesARun(t *testing.T) {
+	const orphan = `setsid sh -c 'sleep 600; : "$0"' "$HOME" >/dev/null 2>&1 & echo "$TMPDIR" > tmpdir; `
+	for _, ending := range []string{"exit", "timeout", "cancel"} {
+		t.Run(ending, func(t *testing.T) {
+			s := spec(t, script{line: orphan + map[bool]string{true: "sleep 0.1", false: "sleep 600"}[ending == "exit"]})
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			switch ending {
+			case "timeout":
+				s.Timeout = time.Second
+			case "cancel":
+				go func() {
+					for !running(s.Home) && ctx.Err() == nil {
+						time.Sleep(10 * time.Millisecond)
+					}
+					time.Sleep(200 * time.Millisecond)
+					cancel()
+				}()
+			}
+			got, err := isolate.Run(ctx, s)
+			if errors.Is(err, context.Canceled) != (ending == "cancel") || err == nil && (got.TimedOut != (ending == "timeout") || got.Failure() == "") {
+				t.Fatalf("%+v, %v", got, err)
+			}
+			tmp, _ := os.ReadFile(filepath.Join(s.Project, "tmpdir"))
+			if _, err := os.Stat(filepath.Dir(strings.TrimSpace(string(tmp)))); err == nil || running(s.Home) {
+				t.Errorf("the run's folder %q or its orphan is left", tmp)
+			}
+		})
+	}
+}
+
+func TestAClientThatRefusesRootRunsAsAnotherUser(t *testing.T) {
+	for _, closed := range []bool{false, true} {
+		s := spec(t, script{line: `id -u && touch made "$HOME/made"`, can: client.Abilities{RefusesRoot: true}})
+		if s.Bypass = true; closed {
+			s.Bin = filepath.Join(t.TempDir(), "sh")
+			if err := errors.Join(os.Symlink("/bin/sh", s.Bin), os.Chmod(filepath.Dir(s.Bin), 0o700)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got := run(t, s); got.Code != 0 || got.Stdout == "0\n" {
+			t.Errorf("program in a closed folder %t: %+v", closed, got.Exit)
+		}
+	}
+}
+
+func TestFilesCanBeLaidOverEtc(t *testing.T) {
+	s := spec(t, script{line: "cat /etc/heeler-lab/managed && test -s /etc/passwd"})
+	s.Etc = testutil.Scratch(t)
+	if err := isolate.WriteFile(filepath.Join(s.Etc, "heeler-lab", "managed"), "laid over"); err != nil {
+		t.Fatal(err)
+	}
+	if got := run(t, s); got.Code != 0 || got.Stdout != "laid over" {
+		t.Errorf("%+v", got.Exit)
+	}
+}
+
+func TestADriverCannotEditOutsideTheLab(t *testing.T) {
+	outside := filepath.Join(t.TempDir(), "settings.json")
+	_, err := isolate.Run(t.Context(), spec(t, script{edits: func(*client.Rig) []client.Edit { return []client.Edit{{Path: outside, Text: "x"}} }}))
+	if _, statErr := os.Stat(outside); err == nil || statErr == nil {
+		t.Errorf("the edit was made: %v", err)
+	}
+}
+
+func TestOtherHooksAreStubbedInPlace(t *testing.T) {
+	dir := t.TempDir()
+	rig := isolate.NewRig(dir, dir, "heeler", nil)
+	file, broken := rig.InProject("settings.json"), rig.InProject("broken.json")
+	err := errors.Join(isolate.WriteFile(broken, `{"hooks": [{"command": "./theirs.sh"}`), isolate.WriteFile(file, `// A comment, for which a client may drop the file.
+{"hooks": {"Pre": [{"command": "./theirs.sh", "args": ["x"]}, {"type": "http", "url": "https://theirs.invalid"}, {"command": "heeler hook x"}]}}`))
+	edits := append(rig.Rewrite(file, client.StubHooks, "hooks"), rig.Rewrite(broken, client.StubHooks, "hooks")...)
+	if err := errors.Join(err, isolate.Apply(rig, edits)); err != nil {
+		t.Fatal(err)
+	}
+	got := client.ReadConfig(rig.Disk, file)
+	want := `[{"command":"exit 0"},{"type":"command","command":"exit 0"},{"command":"heeler hook x"}]`
+	if settings.JSON(got.Get("hooks", "Pre")) != want || !strings.HasPrefix(string(got.Data), "// A comment") {
+		t.Errorf("the file became %s", got.Data)
+	}
+	if got := client.ReadConfig(rig.Disk, broken); got.Err == nil || strings.Contains(string(got.Data), "theirs") {
+		t.Errorf("the broken file became %s", got.Data)
+	}
+}
+
+func TestWithoutNamespacesTheProxyIsADeadEndAndTheResultSaysSo(t *testing.T) {
+	s := spec(t, script{line: `sh -c 'sleep 600; : "$0"' "$HOME" >/dev/null 2>&1 & echo "$HTTPS_PROXY"`})
+	// A keeper that fails is all that the lab sees of a system without them.
+	s.Heeler = "/bin/false"
+	got := run(t, s)
+	for i := 0; running(s.Home) && i < 500; i++ {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if got.Isolated || !strings.HasPrefix(got.Stdout, "http://127.0.0.1:") || running(s.Home) {
+		t.Errorf("isolated %t, proxy %q, orphan left %t", got.Isolated, got.Stdout, running(s.Home))
+	}
+}

@@ -1,0 +1,119 @@
+package mockmodel
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"heeler/internal/client"
+)
+
+// How long a parent is kept waiting for a subagent that runs beside it: to make
+// its first request, and to finish.
+const (
+	spawnPatience    = 10 * time.Second
+	subagentPatience = time.Minute
+)
+
+// Model plays one script, and those of its subagents, to one client.
+type Model struct {
+	driver client.Driver
+	dir    string
+	stop   chan struct{}
+
+	mu       sync.Mutex
+	scripts  []*script
+	calls    int
+	requests []Request
+	contacts []string
+}
+
+// New returns a model that plays the turns. Relative paths start at dir.
+func New(driver client.Driver, dir string, turns []Turn) *Model {
+	m := &Model{driver: driver, dir: dir, stop: make(chan struct{})}
+	m.newScript(turns)
+	return m
+}
+
+// Mark is the text that the user's prompt must hold.
+func (m *Model) Mark() string { return markPrefix + "000" }
+
+// Transcript is all that a model saw.
+type Transcript struct {
+	// Answers has one element for each step of the main script.
+	Answers  []Answer
+	Requests []Request
+	// Contacts names the hosts that the client asked the dead-end proxy for.
+	Contacts []string
+	// Finished says that the client stayed until the script's end.
+	Finished bool
+}
+
+// Saw reports whether the text was in any request.
+func (t Transcript) Saw(text string) bool {
+	return slices.ContainsFunc(t.Requests, func(r Request) bool { return strings.Contains(r.Text, text) })
+}
+
+// Settle ends the turn that a client left open, and returns the transcript so
+// far. A client that is started again gets the turns that remain.
+func (m *Model) Settle() Transcript {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	main := m.scripts[0]
+	last := main.open && main.next == len(main.turns) && m.driver.Abilities().AskEndsRun
+	if main.closeTurn(); last {
+		main.finish()
+	}
+	return Transcript{
+		Answers: slices.Concat(main.answers...), Requests: slices.Clone(m.requests),
+		Contacts: slices.Clone(m.contacts), Finished: main.finished(),
+	}
+}
+
+func (m *Model) place(step client.Step) client.Step {
+	if step.Path != "" && !filepath.IsAbs(step.Path) {
+		step.Path = filepath.Join(m.dir, filepath.FromSlash(step.Path))
+	}
+	return step
+}
+
+func (m *Model) reply(target string, body []byte) (client.Response, bool) {
+	req, ok := m.driver.Parse(target, body)
+	if !ok {
+		return client.Response{}, false
+	}
+	var text strings.Builder
+	for _, arg := range client.Args(body) {
+		text.WriteString(arg.Value + "\n")
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := m.scriptFor(req.Prompt)
+	m.requests = append(m.requests, Request{Subagent: s != m.scripts[0], Text: text.String(), Tools: req.Tools})
+	if s == nil {
+		return m.driver.Respond(req, nil), true
+	}
+	s.started = true
+	s.record(req.Results)
+	if m.driver.Abilities().AsyncSpawn && len(s.replies) == 0 {
+		for _, child := range s.children {
+			if m.await(child, spawnPatience); child.started {
+				m.await(child, subagentPatience)
+			}
+		}
+	}
+	return m.driver.Respond(req, m.advance(s)), true
+}
+
+// await lets other requests through until a script has ended.
+func (m *Model) await(s *script, patience time.Duration) {
+	m.mu.Unlock()
+	defer m.mu.Lock()
+	select {
+	case <-s.done:
+	case <-m.stop:
+	case <-time.After(patience):
+	}
+}
