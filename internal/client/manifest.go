@@ -34,10 +34,10 @@ type Manifest struct {
 
 // LazyManifest returns a function that decodes an embedded manifest when first
 // called. The conformance tests call it, so its panic never reaches a user.
-func LazyManifest(text []byte) func() *Manifest {
+func LazyManifest(parts ...[]byte) func() *Manifest {
 	return sync.OnceValue(func() *Manifest {
 		var m Manifest
-		if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&m); err != nil {
+		if err := toml.NewDecoder(bytes.NewReader(bytes.Join(parts, nil))).DisallowUnknownFields().Decode(&m); err != nil {
 			panic("embedded manifest: " + err.Error())
 		}
 		return &m

@@ -26,10 +26,13 @@ const (
 //go:embed manifest.toml
 var manifestText []byte
 
+//go:embed ratings.toml
+var ratingsText []byte
+
 // Pack implements client.Pack.
 type Pack struct{}
 
-var manifest = client.LazyManifest(manifestText)
+var manifest = client.LazyManifest(manifestText, ratingsText)
 
 // Name implements client.Pack.
 func (Pack) Name() string { return "gemini" }

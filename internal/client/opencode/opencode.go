@@ -29,10 +29,13 @@ const schema = "https://opencode.ai/config.json"
 //go:embed manifest.toml
 var manifestText []byte
 
+//go:embed ratings.toml
+var ratingsText []byte
+
 // Pack implements client.Pack.
 type Pack struct{ chatwire.Wire }
 
-var manifest = client.LazyManifest(manifestText)
+var manifest = client.LazyManifest(manifestText, ratingsText)
 
 // Name implements client.Pack.
 func (Pack) Name() string { return "opencode" }
