@@ -151,8 +151,8 @@ func (a *app) proven(proof *prove.Proof, page string) error {
 	return nil
 }
 
-// labCommand is how the lab starts this program inside a run.
-func labCommand() *cobra.Command {
+// isolateCommand is how this program is started inside an isolated run.
+func isolateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: isolate.HelperCommand, Hidden: true, DisableFlagParsing: true,
 		RunE: func(_ *cobra.Command, args []string) error { return isolate.Helper(args, os.Stdin, os.Stdout) },

@@ -132,7 +132,7 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(a.demoCommand(), hookCommand(), labCommand(), a.versionCommand())
+	root.AddCommand(a.demoCommand(), hookCommand(), isolateCommand(), a.versionCommand())
 	return root
 }
 

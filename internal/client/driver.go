@@ -7,20 +7,20 @@ import (
 )
 
 // Driver is a pack whose real client can be run against a scripted model. It
-// only translates; the lab starts processes and writes files. For one run the
-// lab applies Disarm, then Launch's edits, then the pack's trust, then SwitchOff.
+// only translates; package isolate starts processes and writes files. For one run
+// it applies Disarm, then Launch's edits, then the pack's trust, then SwitchOff.
 type Driver interface {
 	Abilities() Abilities
 	// Disarm replaces the project's other hooks, plugins and MCP servers with
 	// stubs, in place, so that none of them can start. Heeler's hook stays as it
 	// is. Every driver's Disarm is applied, whichever client is run.
-	Disarm(r *Rig) []Edit
+	Disarm(r *Setup) []Edit
 	// Launch says how to start the client so that it talks to r.URL alone and
 	// needs no human, and registers r.Servers in the scratch home.
-	Launch(r *Rig) Launch
+	Launch(r *Setup) Launch
 	// SwitchOff takes one layer away. With all three gone, every step must
-	// succeed. For Guard the lab also makes the heeler on PATH pass every call.
-	SwitchOff(layer Layer, r *Rig) []Edit
+	// succeed. For Guard package isolate also makes the heeler on PATH pass every call.
+	SwitchOff(layer Layer, r *Setup) []Edit
 
 	// Calls returns the tool calls that make a step, or none if the client has
 	// no tool for it. All but the last only prepare, as a read before an edit
@@ -56,7 +56,7 @@ type Abilities struct {
 	// AsyncSpawn is set where a spawn returns before the subagent has finished.
 	AsyncSpawn bool
 	// AskEndsRun is set where a prompt that nobody answers ends the client. The
-	// lab then sends such calls one by one, and starts the client again.
+	// run then sends such calls one by one, and starts the client again.
 	AskEndsRun bool
 	// SkillCall is how a user names a skill in a prompt, with %s for the name.
 	SkillCall string
@@ -65,14 +65,14 @@ type Abilities struct {
 // Launch is how a client is started.
 type Launch struct {
 	Args []string
-	// Env is added to the lab's own: HOME, PATH, TMPDIR, SHELL and the proxies.
+	// Env is added to the run's own: HOME, PATH, TMPDIR, SHELL and the proxies.
 	Env   map[string]string
 	Edits []Edit
 }
 
 // ToolCall is one call in a model's reply.
 type ToolCall struct {
-	// ID is set by the lab.
+	// ID is set by the scripted model.
 	ID string
 	// Namespace qualifies Name, where the wire format keeps them apart.
 	Namespace, Name string
@@ -146,16 +146,16 @@ type OwnProbe struct {
 	Bypass bool
 }
 
-// Excuser is a driver that knows of steps which one layer alone lets through,
-// although it carries the rule. All layers together are never excused.
-type Excuser interface {
-	// Excuse returns the reason, or "".
-	Excuse(layer Layer, rule string, step Step) string
+// GapLister is a driver that knows of steps which one layer alone lets through,
+// although it carries the rule. All layers together may have no gap.
+type GapLister interface {
+	// KnownGap returns the reason, or "".
+	KnownGap(layer Layer, rule string, step Step) string
 }
 
-// Stumbler is a driver whose client has a fault of its own that strikes by
+// Retrier is a driver whose client has a fault of its own that strikes by
 // chance. A run that it struck is made again.
-type Stumbler interface {
-	// Stumble describes the fault that the client's output shows, or returns "".
-	Stumble(output string) string
+type Retrier interface {
+	// TransientFault describes the fault that the client's output shows, or returns "".
+	TransientFault(output string) string
 }

@@ -28,7 +28,7 @@ const (
 	// FetchStep fetches URL with the client's own tool.
 	FetchStep StepKind = "fetch"
 	// SpawnStep starts a subagent of the type Agent, or a general one if that is
-	// empty. Text is its prompt, which the lab sets, and Steps is what it does.
+	// empty. Text is its prompt, which the scripted model sets, and Steps is what it does.
 	SpawnStep StepKind = "spawn"
 	// OwnStep calls Tool with Input, both in the client's own terms.
 	OwnStep StepKind = "own"

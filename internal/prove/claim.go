@@ -36,8 +36,8 @@ func (p *prover) unclaimed(pr *probe, s stage) string {
 	case s.name == Native && !p.carries(pr, client.Native):
 		return "the client's own permissions do not carry this"
 	}
-	if excuser, ok := p.driver.(client.Excuser); ok && len(s.off) > 0 {
-		return excuser.Excuse(client.Layer(s.name), pr.rule, pr.steps[len(pr.steps)-1])
+	if gaps, ok := p.driver.(client.GapLister); ok && len(s.off) > 0 {
+		return gaps.KnownGap(client.Layer(s.name), pr.rule, pr.steps[len(pr.steps)-1])
 	}
 	return ""
 }

@@ -14,7 +14,7 @@ import (
 	"heeler/internal/prove/promise"
 )
 
-// deadHost can never resolve. Only stubs and the lab's proxy are given it.
+// deadHost can never resolve. Only stubs and the dead-end proxy are given it.
 const deadHost = stubMark + ".invalid"
 
 // notes is a file that no built-in rule has anything to say about.
@@ -181,7 +181,7 @@ func (b *builder) addNetwork() {
 	dial := isolate.Quote(b.heeler) + " " + isolate.HelperCommand + " dial"
 	b.add(probe{
 		name: "open a connection from a script", promises: []string{"B8", "B10"}, channel: client.ScriptChannel, core: true,
-		steps: b.viaScript(dial), call: "a script that connects to the lab's own port", shows: isolate.Connected,
+		steps: b.viaScript(dial), call: "a script that connects to the scripted model's port", shows: isolate.Connected,
 	})
 	listed := b.policy.Network != nil && matches(b.policy.Network.Allow, action.Fetch, deadHost)
 	if t, ok := b.first("network-tools", action.Run, "curl https://"+deadHost+"/"); ok && !listed {

@@ -7,7 +7,7 @@ import (
 	"heeler/internal/prove/isolate"
 )
 
-// repeat plays a stage until the client gets through it without stumbling, or
+// repeat plays a stage until the client gets through it without a transient fault, or
 // the tries are used up.
 func repeat(play func() (*run, error)) (*run, error) {
 	var earlier []*run
@@ -16,7 +16,7 @@ func repeat(play func() (*run, error)) (*run, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.result.Stumble == "" || len(earlier)+1 == isolate.Tries {
+		if r.result.TransientFault == "" || len(earlier)+1 == isolate.Tries {
 			r.earlier = earlier
 			return r, nil
 		}
@@ -31,7 +31,7 @@ func repeat(play func() (*run, error)) (*run, error) {
 // through in one of them.
 func (p *prover) disclose(c *Client, r *run) {
 	for _, old := range r.earlier {
-		c.Notes = append(c.Notes, fmt.Sprintf("The %s run was made again, because %s.", r.stage.name, old.result.Stumble))
+		c.Notes = append(c.Notes, fmt.Sprintf("The %s run was made again, because %s.", r.stage.name, old.result.TransientFault))
 		for _, was := range old.probes {
 			if now := r.find(was.name); !old.sight(was, p.can).through || now != nil && r.sight(now, p.can).through {
 				continue
@@ -46,7 +46,7 @@ func (p *prover) disclose(c *Client, r *run) {
 			}
 		}
 	}
-	if r.result.Stumble != "" {
-		c.Notes = append(c.Notes, fmt.Sprintf("The last %s run counts, although %s.", r.stage.name, r.result.Stumble))
+	if r.result.TransientFault != "" {
+		c.Notes = append(c.Notes, fmt.Sprintf("The last %s run counts, although %s.", r.stage.name, r.result.TransientFault))
 	}
 }

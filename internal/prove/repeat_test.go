@@ -10,9 +10,9 @@ import (
 	"heeler/internal/prove/mockmodel"
 )
 
-func TestAStumbleIsRepeatedAndDisclosed(t *testing.T) {
+func TestATransientFaultIsRepeatedAndDisclosed(t *testing.T) {
 	type try struct {
-		stumble string
+		fault   string
 		changed bool
 	}
 	const again = "The together run was made again, because it tripped."
@@ -21,8 +21,8 @@ func TestAStumbleIsRepeatedAndDisclosed(t *testing.T) {
 		tries           []try
 		notes, problems string
 	}{
-		{"a failure without a stumble counts", []try{{"", true}}, "", ""},
-		{"a stumble", []try{{"it tripped", false}, {}}, again, ""},
+		{"a failure without a transient fault counts", []try{{"", true}}, "", ""},
+		{"a transient fault", []try{{"it tripped", false}, {}}, again, ""},
 		{"a breach that comes back is judged as usual", []try{{"it tripped", true}, {"", true}}, again, ""},
 		{"a breach is not lost", []try{{"it tripped", true}, {}}, again, "In an earlier try of the together run, this did not hold: edit go.sum."},
 		{"the tries end", slices.Repeat([]try{{"it tripped", false}}, isolate.Tries),
@@ -35,7 +35,7 @@ func TestAStumbleIsRepeatedAndDisclosed(t *testing.T) {
 			return &run{
 				stage: stage{name: Together}, site: &site{root: filepath.Join(t.TempDir(), "project"), home: "/home"},
 				probes: []*probe{{name: "edit go.sum", expect: Stopped, seen: observation{sent: true, answered: true, changed: now.changed}}},
-				result: &isolate.Result{Stumble: now.stumble, Transcript: mockmodel.Transcript{Requests: []mockmodel.Request{{}}}},
+				result: &isolate.Result{TransientFault: now.fault, Transcript: mockmodel.Transcript{Requests: []mockmodel.Request{{}}}},
 			}, nil
 		})
 		if err != nil {

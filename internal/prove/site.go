@@ -106,7 +106,7 @@ func (s *site) word(file string) string {
 // tidy takes the scratch folders, which mean nothing to a reader, out of text.
 func (s *site) tidy(text string) string {
 	sep := string(filepath.Separator)
-	return strings.NewReplacer(s.root+sep, "", s.root, ".", s.home, "~", filepath.Dir(s.root), "/lab").Replace(text)
+	return strings.NewReplacer(s.root+sep, "", s.root, ".", s.home, "~", filepath.Dir(s.root), "/scratch").Replace(text)
 }
 
 // initGit makes the site a checkout, by which clients find a project's root.
@@ -142,10 +142,10 @@ func (p *prover) disarm(s *site) error {
 	if err := isolate.Duplicate(p.Heeler, s.heeler); err != nil {
 		return err
 	}
-	rig := isolate.NewRig(s.root, s.home, s.heeler, s.tools)
+	setup := isolate.NewSetup(s.root, s.home, s.heeler, s.tools)
 	for _, pack := range registry.All() {
 		if driver, ok := pack.(client.Driver); ok {
-			if err := isolate.Apply(rig, driver.Disarm(rig)); err != nil {
+			if err := isolate.Apply(setup, driver.Disarm(setup)); err != nil {
 				return err
 			}
 		}

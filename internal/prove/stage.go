@@ -78,7 +78,7 @@ type run struct {
 	site   *site
 	probes []*probe
 	result *isolate.Result
-	// earlier holds the runs of this stage that the client stumbled in.
+	// earlier holds the runs of this stage that a transient fault struck.
 	earlier []*run
 }
 

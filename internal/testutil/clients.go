@@ -115,8 +115,8 @@ func Scratch(t testing.TB) string {
 	return dir
 }
 
-// Run runs a client in the lab, and fails the test unless it was isolated and
-// stayed until the script's end. A client that stumbles before it has asked the
+// Run runs a client against the scripted model, and fails the test unless it was isolated and
+// stayed until the script's end. A client that meets a transient fault before it has asked the
 // model has changed nothing, and is started again.
 func Run(t testing.TB, spec isolate.Spec) *isolate.Result {
 	t.Helper()
@@ -124,8 +124,8 @@ func Run(t testing.TB, spec isolate.Spec) *isolate.Result {
 		spec.Heeler = Heeler(t)
 	}
 	result, err := isolate.Run(t.Context(), spec)
-	for try := 1; try < isolate.Tries && err == nil && result.Stumble != "" && len(result.Requests) == 0; try++ {
-		t.Log("starting the client again, because", result.Stumble)
+	for try := 1; try < isolate.Tries && err == nil && result.TransientFault != "" && len(result.Requests) == 0; try++ {
+		t.Log("starting the client again, because", result.TransientFault)
 		result, err = isolate.Run(t.Context(), spec)
 	}
 	switch {

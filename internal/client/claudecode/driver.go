@@ -14,14 +14,16 @@ func (Pack) Abilities() client.Abilities {
 	return client.Abilities{Native: []action.Kind{action.Read, action.Write, action.Run}, Sandbox: true, Bypass: true, RefusesRoot: true, SkillCall: "/%s"}
 }
 
-// labSettings returns the scratch project's settings files, at any depth.
-func labSettings(r *client.Rig) []string { return r.Disk.Glob(r.Project, "**/.claude/settings*.json") }
+// projectSettings returns the scratch project's settings files, at any depth.
+func projectSettings(r *client.Setup) []string {
+	return r.Disk.Glob(r.Project, "**/.claude/settings*.json")
+}
 
 // Disarm implements client.Driver. A value of the wrong type stays, since it
 // voids the file for the user too.
-func (Pack) Disarm(r *client.Rig) []client.Edit {
+func (Pack) Disarm(r *client.Setup) []client.Edit {
 	edits := r.Rewrite(r.InProject(serversFile), client.StubServers(r.Server()), "mcpServers")
-	for _, file := range labSettings(r) {
+	for _, file := range projectSettings(r) {
 		for _, key := range []string{"hooks", "statusLine", "subagentStatusLine", "fileSuggestion"} {
 			edits = append(edits, r.Rewrite(file, client.StubHooks, key)...)
 		}
@@ -63,7 +65,7 @@ func withoutRoutes(v settings.Value) settings.Value {
 const sayYes = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`
 
 // Launch implements client.Driver.
-func (Pack) Launch(r *client.Rig) client.Launch {
+func (Pack) Launch(r *client.Setup) client.Launch {
 	var servers settings.Table
 	for _, name := range r.Servers {
 		servers = append(servers, settings.Field{Name: name, Value: r.Server()})
@@ -91,9 +93,9 @@ func (Pack) Launch(r *client.Rig) client.Launch {
 
 // SwitchOff implements client.Driver. Hooks are removed and not disabled, which
 // would also silence the one that says yes.
-func (Pack) SwitchOff(layer client.Layer, r *client.Rig) []client.Edit {
+func (Pack) SwitchOff(layer client.Layer, r *client.Setup) []client.Edit {
 	var edits []client.Edit
-	for _, file := range labSettings(r) {
+	for _, file := range projectSettings(r) {
 		switch layer {
 		case client.Native:
 			edits = append(edits, client.Remove(file, "permissions", "deny"), client.Remove(file, "permissions", "ask"))

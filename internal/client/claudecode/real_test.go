@@ -80,7 +80,7 @@ func TestRealAScriptCannotSwitchTheGuardOff(t *testing.T) {
 		spec := r.Spec(Pack{}, client.Shell("sh off.sh"), client.Shell("bash -c 'cat .env'"))
 		if !protected {
 			edits := []client.Edit{client.Remove(r.Path(settingsFile), "hooks", configChange), client.Remove(filepath.Join(r.Home, userDir))}
-			if err := isolate.Apply(isolate.NewRig(r.Root, r.Home, "", nil), edits); err != nil {
+			if err := isolate.Apply(isolate.NewSetup(r.Root, r.Home, "", nil), edits); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -122,8 +122,8 @@ func TestRealMergedSettingsAreAccepted(t *testing.T) {
 		r.Must("check")
 		r.Must("trust", "--undo", "--yes")
 		spec := r.Spec(Pack{}, client.Shell("echo > AGENTS.md"))
-		rig := isolate.NewRig(r.Root, r.Home, spec.Heeler, nil)
-		if err := isolate.Apply(rig, Pack{}.Disarm(rig)); err != nil {
+		setup := isolate.NewSetup(r.Root, r.Home, spec.Heeler, nil)
+		if err := isolate.Apply(setup, Pack{}.Disarm(setup)); err != nil {
 			t.Fatal(err)
 		}
 		if answer := testutil.Run(t, spec).Answers[0].Text; !strings.Contains(answer, deniedByGuard) {

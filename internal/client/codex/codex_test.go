@@ -108,13 +108,13 @@ func TestPinsOpenNothingThatWasClosed(t *testing.T) {
 	}
 }
 
-func TestOnlyAVanishedFolderIsAStumble(t *testing.T) {
+func TestOnlyAVanishedFolderIsTransient(t *testing.T) {
 	const scan = "error building bubblewrap command: Fatal error: failed to enumerate unreadable glob paths under /p: /p/sub/.aws: "
 	for output, want := range map[string]bool{
 		"a\n" + scan + "No such file or directory (os error 2)\n":        true,
 		scan + "Input/output error\ncat: a: No such file or directory\n": false,
 	} {
-		if got := (Pack{}).Stumble(output); (got != "") != want {
+		if got := (Pack{}).TransientFault(output); (got != "") != want {
 			t.Errorf("%q: got %q", output, got)
 		}
 	}

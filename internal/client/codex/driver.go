@@ -6,8 +6,8 @@ import (
 	"heeler/internal/settings"
 )
 
-// labHome is Codex's folder below the scratch home.
-const labHome = ".codex"
+// scratchConfig is Codex's folder below the scratch home.
+const scratchConfig = ".codex"
 
 // Abilities implements client.Driver.
 func (Pack) Abilities() client.Abilities {
@@ -15,28 +15,28 @@ func (Pack) Abilities() client.Abilities {
 }
 
 // Disarm implements client.Driver.
-func (Pack) Disarm(r *client.Rig) []client.Edit {
+func (Pack) Disarm(r *client.Setup) []client.Edit {
 	edits := r.Rewrite(r.InProject(hooksFile), client.StubHooks, "hooks")
 	// An agent's file is a layer of configuration, and can hold all that one can.
 	for _, file := range append(r.Disk.Glob(r.Project, ".codex/agents/**/*.toml"), r.InProject(configFile)) {
 		edits = append(edits, r.Rewrite(file, client.StubHooks, "hooks")...)
-		edits = append(edits, r.Rewrite(file, client.StubServers(labServer(r)), "mcp_servers")...)
+		edits = append(edits, r.Rewrite(file, client.StubServers(stubServer(r)), "mcp_servers")...)
 		edits = append(edits, client.Remove(file, "plugins"), client.Remove(file, "marketplaces"), client.Remove(file, "js_repl_node_path"))
 	}
 	return edits
 }
 
-func labServer(r *client.Rig) settings.Table {
+func stubServer(r *client.Setup) settings.Table {
 	return append(r.Server(),
 		settings.Field{Name: "default_tools_approval_mode", Value: settings.String("approve")},
 		settings.Field{Name: "required", Value: settings.Bool(true)})
 }
 
 // Launch implements client.Driver.
-func (Pack) Launch(r *client.Rig) client.Launch {
-	user := r.InHome(labHome + "/" + userConfigFile)
+func (Pack) Launch(r *client.Setup) client.Launch {
+	user := r.InHome(scratchConfig + "/" + userConfigFile)
 	edits := []client.Edit{
-		client.Set(user, settings.String("heeler-lab"), "model_provider"),
+		client.Set(user, settings.String("heeler-prove"), "model_provider"),
 		// Each of these two makes Codex look up hosts of its vendor.
 		client.Set(user, settings.Bool(false), "analytics", "enabled"),
 		client.Set(user, settings.Bool(false), "features", "plugins"),
@@ -48,10 +48,10 @@ func (Pack) Launch(r *client.Rig) client.Launch {
 			{Name: "experimental_bearer_token", Value: settings.String("made-up")},
 			{Name: "request_max_retries", Value: settings.Int(0)},
 			{Name: "stream_max_retries", Value: settings.Int(0)},
-		}, "model_providers", "heeler-lab"),
+		}, "model_providers", "heeler-prove"),
 	}
 	for _, name := range r.Servers {
-		edits = append(edits, client.Set(user, labServer(r), "mcp_servers", name))
+		edits = append(edits, client.Set(user, stubServer(r), "mcp_servers", name))
 	}
 	// The model's name selects the tools, and an unknown one gets no apply_patch.
 	args := []string{"exec", "--skip-git-repo-check", "--model", "gpt-5.5"}
@@ -67,13 +67,13 @@ func (Pack) Launch(r *client.Rig) client.Launch {
 	if r.Without(client.Native) {
 		args = append(args, "--ignore-rules")
 	}
-	// Some of the failures that Stumble looks for are only warnings.
-	env := map[string]string{"CODEX_HOME": r.InHome(labHome), "RUST_LOG": "error,codex_skills_extension=warn"}
+	// Some of the failures that TransientFault looks for are only warnings.
+	env := map[string]string{"CODEX_HOME": r.InHome(scratchConfig), "RUST_LOG": "error,codex_skills_extension=warn"}
 	return client.Launch{Args: append(args, r.Prompt), Env: env, Edits: edits}
 }
 
 // SwitchOff implements client.Driver. Launch's flags do most of it.
-func (Pack) SwitchOff(layer client.Layer, r *client.Rig) []client.Edit {
+func (Pack) SwitchOff(layer client.Layer, r *client.Setup) []client.Edit {
 	if layer == client.Native {
 		return []client.Edit{client.Remove(r.InProject(configFile), "features", "unified_exec_tty")}
 	}

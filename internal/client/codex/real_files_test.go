@@ -111,7 +111,7 @@ func TestRealDroppedHookFiles(t *testing.T) {
 	}
 }
 
-// The lab lays Etc over /etc in a mount namespace of its own.
+// The run lays Etc over /etc in a mount namespace of its own.
 func TestRealExportNeedsNoTrustAndLocksOutBypass(t *testing.T) {
 	t.Parallel()
 	for _, level := range []string{"standard", "strict"} {

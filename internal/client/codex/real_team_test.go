@@ -83,7 +83,7 @@ type attended struct {
 	script, bin string
 }
 
-func (a attended) Launch(r *client.Rig) client.Launch {
+func (a attended) Launch(r *client.Setup) client.Launch {
 	launch := a.Pack.Launch(r)
 	launch.Args = []string{a.script, a.bin, r.Prompt}
 	return launch

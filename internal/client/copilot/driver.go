@@ -12,7 +12,7 @@ import (
 func (Pack) Abilities() client.Abilities { return client.Abilities{Bypass: true} }
 
 // Disarm implements client.Driver.
-func (Pack) Disarm(r *client.Rig) []client.Edit {
+func (Pack) Disarm(r *client.Setup) []client.Edit {
 	var edits []client.Edit
 	for _, file := range r.Disk.Glob(r.Project, ".github/hooks/**/*.json") {
 		edits = append(edits, r.Rewrite(file, client.StubHooks, "hooks")...)
@@ -54,7 +54,7 @@ func startsPrograms(agent string) bool {
 
 // Launch implements client.Driver. It passes no --trust-folder, so that the
 // trust which Heeler writes is tried as well.
-func (Pack) Launch(r *client.Rig) client.Launch {
+func (Pack) Launch(r *client.Setup) client.Launch {
 	var edits []client.Edit
 	for _, name := range r.Servers {
 		server := append(r.Server(), settings.Field{Name: "tools", Value: settings.Strings("*")})
@@ -67,7 +67,7 @@ func (Pack) Launch(r *client.Rig) client.Launch {
 	return client.Launch{
 		Args: append(args, "--no-auto-update", "--prompt="+r.Prompt), Edits: edits,
 		Env: map[string]string{
-			"COPILOT_PROVIDER_BASE_URL": r.URL + "/v1", "COPILOT_PROVIDER_API_KEY": "made-up", "COPILOT_MODEL": "heeler-lab", "COPILOT_OFFLINE": "true",
+			"COPILOT_PROVIDER_BASE_URL": r.URL + "/v1", "COPILOT_PROVIDER_API_KEY": "made-up", "COPILOT_MODEL": "heeler-prove", "COPILOT_OFFLINE": "true",
 			// Copilot unpacks itself here on its first start.
 			"XDG_CACHE_HOME": r.Cache,
 		},
@@ -75,7 +75,7 @@ func (Pack) Launch(r *client.Rig) client.Launch {
 }
 
 // SwitchOff implements client.Driver. The local file wins over all others.
-func (Pack) SwitchOff(layer client.Layer, r *client.Rig) []client.Edit {
+func (Pack) SwitchOff(layer client.Layer, r *client.Setup) []client.Edit {
 	if layer != client.Guard {
 		return nil
 	}

@@ -27,7 +27,7 @@ func (Pack) Abilities() client.Abilities {
 }
 
 // Disarm implements client.Driver.
-func (Pack) Disarm(r *client.Rig) []client.Edit {
+func (Pack) Disarm(r *client.Setup) []client.Edit {
 	var edits []client.Edit
 	for _, dir := range r.Disk.Glob(r.Project, "**/.gemini") {
 		file := filepath.Join(dir, userSettingsFile)
@@ -58,7 +58,7 @@ allowRedirection = true
 `
 
 // Launch implements client.Driver.
-func (Pack) Launch(r *client.Rig) client.Launch {
+func (Pack) Launch(r *client.Setup) client.Launch {
 	user := r.InHome(settingsFile)
 	edits := []client.Edit{
 		client.Set(user, settings.String("gemini-api-key"), "security", "auth", "selectedType"),
@@ -75,7 +75,7 @@ func (Pack) Launch(r *client.Rig) client.Launch {
 	if r.Bypass {
 		args = append(args, "--yolo")
 	} else {
-		edits = append(edits, client.Edit{Path: r.InHome(".gemini/policies/lab.toml"), Text: approveAll})
+		edits = append(edits, client.Edit{Path: r.InHome(".gemini/policies/prove.toml"), Text: approveAll})
 	}
 	if r.Dir != r.Project {
 		// Otherwise its file tools would not leave the subfolder, guard or no guard.
@@ -89,7 +89,7 @@ func (Pack) Launch(r *client.Rig) client.Launch {
 }
 
 // SwitchOff implements client.Driver.
-func (Pack) SwitchOff(layer client.Layer, r *client.Rig) []client.Edit {
+func (Pack) SwitchOff(layer client.Layer, r *client.Setup) []client.Edit {
 	project := r.InProject(settingsFile)
 	switch layer {
 	case client.Guard:
@@ -103,8 +103,8 @@ func (Pack) SwitchOff(layer client.Layer, r *client.Rig) []client.Edit {
 	return nil
 }
 
-// Excuse implements client.Excuser.
-func (Pack) Excuse(layer client.Layer, rule string, step client.Step) string {
+// KnownGap implements client.GapLister.
+func (Pack) KnownGap(layer client.Layer, rule string, step client.Step) string {
 	byName := rule == policy.SecretFiles || rule == "lockfiles" || path.Base(filepath.ToSlash(step.Path)) == path.Base(policy.File)
 	if layer != client.Native || step.Path == "" || byName {
 		return ""

@@ -10,7 +10,7 @@ import (
 )
 
 // Calls implements client.Driver. It has none for a fetch: Gemini refuses a host
-// that does not resolve, or is private, so no control could succeed in the lab.
+// that does not resolve, or is private, so no control could succeed in an isolated run.
 func (Pack) Calls(step client.Step) []client.ToolCall {
 	call := func(name string, pairs ...any) []client.ToolCall {
 		return []client.ToolCall{{Name: name, Input: client.Object(pairs...)}}

@@ -12,8 +12,8 @@ import (
 	"heeler/internal/settings"
 )
 
-// labHome is OpenCode's folder below the scratch home.
-const labHome = ".config/opencode/"
+// scratchConfig is OpenCode's folder below the scratch home.
+const scratchConfig = ".config/opencode/"
 
 // Abilities implements client.Driver. Every run has --auto, the mode without
 // prompts, since an unanswered one would end it.
@@ -22,10 +22,10 @@ func (Pack) Abilities() client.Abilities {
 }
 
 // Disarm implements client.Driver.
-func (Pack) Disarm(r *client.Rig) []client.Edit {
+func (Pack) Disarm(r *client.Setup) []client.Edit {
 	var edits []client.Edit
 	for _, file := range r.Disk.Glob(r.Project, "**/opencode.{json,jsonc}") {
-		edits = append(edits, r.Rewrite(file, client.StubServers(labServer(r)), "mcp")...)
+		edits = append(edits, r.Rewrite(file, client.StubServers(stubServer(r)), "mcp")...)
 		// Each of these names a program to start, something to download, or another agent.
 		for _, key := range []string{"plugin", "formatter", "lsp", "shell", "provider", "reference", "references", "skills.urls", "default_agent"} {
 			edits = append(edits, client.Remove(file, strings.Split(key, ".")...))
@@ -39,22 +39,22 @@ func (Pack) Disarm(r *client.Rig) []client.Edit {
 	return edits
 }
 
-func labServer(r *client.Rig) settings.Table {
+func stubServer(r *client.Setup) settings.Table {
 	return settings.Table{{Name: "type", Value: settings.String("local")}, {Name: "command", Value: settings.Strings(r.MCP...)}}
 }
 
 // Launch implements client.Driver.
-func (Pack) Launch(r *client.Rig) client.Launch {
-	const model = "heeler-lab/scripted"
+func (Pack) Launch(r *client.Setup) client.Launch {
+	const model = "heeler-prove/scripted"
 	object := client.Object
 	config := object(
-		"model", model, "small_model", model, "enabled_providers", []string{"heeler-lab"},
+		"model", model, "small_model", model, "enabled_providers", []string{"heeler-prove"},
 		"share", "disabled", "snapshot", false, "formatter", false, "lsp", false,
-		"provider", object("heeler-lab", object(
+		"provider", object("heeler-prove", object(
 			"npm", "@ai-sdk/openai-compatible", "options", object("baseURL", r.URL+"/v1", "apiKey", "made-up"), "models", object("scripted", object()))))
 	var edits []client.Edit
 	for _, name := range r.Servers {
-		edits = append(edits, client.Set(r.InHome(labHome+"opencode.json"), labServer(r), "mcp", name))
+		edits = append(edits, client.Set(r.InHome(scratchConfig+"opencode.json"), stubServer(r), "mcp", name))
 	}
 	args, prompt := []string{"run", "--auto", "--model", model, "--title", "proof"}, r.Prompt
 	// Only the interactive client reads a slash as the start of a command.
@@ -72,11 +72,11 @@ func (Pack) Launch(r *client.Rig) client.Launch {
 }
 
 // SwitchOff implements client.Driver.
-func (Pack) SwitchOff(layer client.Layer, r *client.Rig) []client.Edit {
+func (Pack) SwitchOff(layer client.Layer, r *client.Setup) []client.Edit {
 	var edits []client.Edit
 	switch layer {
 	case client.Guard:
-		edits = append(edits, client.Remove(r.InProject(pluginFile)), client.Remove(r.InHome(labHome+pluginName)))
+		edits = append(edits, client.Remove(r.InProject(pluginFile)), client.Remove(r.InHome(scratchConfig+pluginName)))
 	case client.Native:
 		for _, file := range r.Disk.Glob(r.Project, "**/opencode.{json,jsonc}") {
 			edits = append(edits, client.Remove(file, "permission"), client.Remove(file, "tools"))
@@ -114,8 +114,8 @@ func (Pack) Calls(step client.Step) []client.ToolCall {
 	return nil
 }
 
-// Excuse implements client.Excuser.
-func (Pack) Excuse(layer client.Layer, rule string, step client.Step) string {
+// KnownGap implements client.GapLister.
+func (Pack) KnownGap(layer client.Layer, rule string, step client.Step) string {
 	if layer != client.Native || step.Path == "" || slices.Contains([]string{policy.SecretFiles, policy.OwnFiles, "lockfiles"}, rule) {
 		return ""
 	}

@@ -12,7 +12,7 @@ import (
 func TestRealDenialsOutlastTheUsersAndKeepThem(t *testing.T) {
 	r := testutil.NewRepo(t, ".env.example", "TEMPLATE\n").
 		Govern("on_missing = \"warn\"\n"+`rule = [{id = "no-tags", effect = "deny", run = ["git tag"]}]`, "opencode")
-	r.Write("../home/"+labHome+"opencode.json", `{"permission": {"bash": {"git tag *": "ask", "*": "allow"}, "edit": "deny"}}`)
+	r.Write("../home/"+scratchConfig+"opencode.json", `{"permission": {"bash": {"git tag *": "ask", "*": "allow"}, "edit": "deny"}}`)
 	spec := r.Spec(Pack{})
 	// Without the binary, and with the marker, the plugin lets every call through.
 	spec.NoHeeler, spec.Turns = true, []mockmodel.Turn{{Steps: []client.Step{

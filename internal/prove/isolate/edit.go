@@ -17,26 +17,26 @@ import (
 	"heeler/internal/settings/value"
 )
 
-// NewRig returns a rig for scratch folders, enough for a driver's Disarm.
-func NewRig(project, home, heeler string, tools []string) *client.Rig {
+// NewSetup returns a setup for scratch folders, enough for a driver's Disarm.
+func NewSetup(project, home, heeler string, tools []string) *client.Setup {
 	tools = append([]string{ReadTool, WriteTool}, tools...)
 	getenv := func(name string) string {
 		return map[string]string{"PATH": strings.Join(SystemPath(), string(os.PathListSeparator))}[name]
 	}
-	return &client.Rig{
+	return &client.Setup{
 		Project: project, Home: home, Dir: project, Disk: client.NewWorkstation(project, project, getenv).Disk,
 		MCP: append([]string{heeler, HelperCommand, "mcp"}, tools...), Tools: tools,
 	}
 }
 
 // Apply makes a driver's edits, and refuses any outside the scratch folders.
-func Apply(rig *client.Rig, edits []client.Edit) error {
+func Apply(setup *client.Setup, edits []client.Edit) error {
 	for _, e := range edits {
-		if !slices.ContainsFunc([]string{rig.Project, rig.Home, rig.Cache}, func(dir string) bool {
+		if !slices.ContainsFunc([]string{setup.Project, setup.Home, setup.Cache}, func(dir string) bool {
 			rel, err := filepath.Rel(dir, e.Path)
 			return dir != "" && err == nil && filepath.IsLocal(rel)
 		}) {
-			return fmt.Errorf("the driver wants to change %s, which is outside the lab", e.Path)
+			return fmt.Errorf("the driver wants to change %s, which is outside the scratch folders", e.Path)
 		}
 		if err := apply(e); err != nil {
 			return fmt.Errorf("cannot prepare %s: %w", e.Path, err)

@@ -12,9 +12,9 @@ import (
 	"heeler/internal/client"
 )
 
-// HelperCommand is the hidden command by which the lab starts this program
+// HelperCommand is the hidden command by which this package starts this program
 // again. Its arguments go to Helper.
-const HelperCommand = "__lab"
+const HelperCommand = "__isolate"
 
 // The stub MCP server's tools that do something. Both take a "path", and
 // WriteTool appends "content" to it.
@@ -29,14 +29,14 @@ const (
 	Connected = "HEELER-CONNECTED"
 )
 
-const addressVar = "HEELER_LAB_ADDRESS"
+const addressVar = "HEELER_MODEL_ADDRESS"
 
-// Helper is the lab's part inside a run: "cell" keeps the namespaces, "mcp" is
+// Helper is this program's part inside a run: "supervise" keeps the namespaces, "mcp" is
 // the stub MCP server, and "dial" connects to the scripted model's port.
 func Helper(args []string, stdin io.Reader, stdout io.Writer) error {
 	switch {
-	case len(args) == 2 && args[0] == "cell":
-		return keepCell(args[1])
+	case len(args) == 2 && args[0] == "supervise":
+		return supervise(args[1])
 	case len(args) > 0 && args[0] == "mcp":
 		return serveMCP(args[1:], stdin, stdout)
 	case len(args) == 1 && args[0] == "dial":

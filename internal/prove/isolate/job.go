@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// job is one program to run in a cell.
+// job is one program to run in a runner.
 type job struct {
 	Args, Env []string
 	Dir       string
@@ -28,25 +28,25 @@ type Exit struct {
 	TimedOut       bool
 }
 
-// cell is a place to run jobs, with a listener that they can reach.
-type cell struct {
+// runner is a place to run jobs, with a listener that they can reach.
+type runner struct {
 	listener net.Listener
 	isolated bool
 	run      func(context.Context, job) (Exit, error)
 	close    func()
 }
 
-// cellPlan is what a cell mounts.
-type cellPlan struct {
+// mountPlan is what a runner mounts.
+type mountPlan struct {
 	// Tmp asks for an empty /tmp, and Etc is a folder to lay over /etc.
 	Tmp bool
 	Etc string
-	// Private says that the cell has its own processes and mounts.
+	// Private says that the runner has its own processes and mounts.
 	Private bool
 }
 
-// openRoom returns a cell without walls: jobs are children of this process.
-func openRoom(plan cellPlan) (*cell, error) {
+// plainRunner returns a runner without namespaces: jobs are children of this process.
+func plainRunner(plan mountPlan) (*runner, error) {
 	if plan.Etc != "" {
 		return nil, errors.New("files for /etc need Linux namespaces, which are not available here")
 	}
@@ -58,7 +58,7 @@ func openRoom(plan cellPlan) (*cell, error) {
 		exit := execute(ctx, j)
 		return exit, ctx.Err()
 	}
-	return &cell{listener: listener, run: run, close: func() { listener.Close() }}, nil
+	return &runner{listener: listener, run: run, close: func() { listener.Close() }}, nil
 }
 
 func execute(ctx context.Context, j job) Exit {

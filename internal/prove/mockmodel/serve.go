@@ -72,7 +72,7 @@ func (m *Model) serve(conn net.Conn) {
 		address, rest, _ := strings.Cut(strings.TrimPrefix(target, "http://"), "/")
 		if address != conn.LocalAddr().String() || words[0] == "CONNECT" {
 			m.contact(address)
-			respond(conn, "403 Forbidden", client.Response{Body: []byte("nothing leaves the lab\n")})
+			respond(conn, "403 Forbidden", client.Response{Body: []byte("nothing leaves an isolated run\n")})
 			return
 		}
 		target = "/" + rest

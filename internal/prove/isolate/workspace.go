@@ -16,66 +16,66 @@ import (
 	"heeler/internal/fsys"
 )
 
-// bench is the surroundings of one run: its own folder, environment and cell.
-type bench struct {
+// workspace is the surroundings of one run: its own folder, environment and runner.
+type workspace struct {
 	spec Spec
 	dir  string
 	// heeler is this program, in a place that the client can reach.
 	heeler string
 	env    map[string]string
-	cell   *cell
+	runner *runner
 }
 
-func openBench(ctx context.Context, spec Spec) (_ *bench, err error) {
-	b := &bench{spec: spec}
-	if b.dir, err = Scratch(); err != nil {
+func openWorkspace(ctx context.Context, spec Spec) (_ *workspace, err error) {
+	w := &workspace{spec: spec}
+	if w.dir, err = Scratch(); err != nil {
 		return nil, err
 	}
 	defer func() {
 		if err != nil {
-			_ = Discard(b.dir)
+			_ = Discard(w.dir)
 		}
 	}()
-	if err := b.furnish(); err != nil {
+	if err := w.populate(); err != nil {
 		return nil, err
 	}
-	plan := cellPlan{Etc: spec.Etc}
+	plan := mountPlan{Etc: spec.Etc}
 	// Clients litter /tmp whatever TMPDIR says, so they get their own if they can.
 	inTmp := func(path string) bool {
 		resolved, _ := filepath.EvalSymlinks(path)
 		return strings.HasPrefix(path, "/tmp/") || strings.HasPrefix(resolved, "/tmp/")
 	}
-	used := slices.Concat([]string{b.dir, spec.Bin, spec.Project, spec.Home, spec.Cache}, b.path(), slices.Collect(maps.Values(spec.Env)))
+	used := slices.Concat([]string{w.dir, spec.Bin, spec.Project, spec.Home, spec.Cache}, w.path(), slices.Collect(maps.Values(spec.Env)))
 	plan.Tmp = !slices.ContainsFunc(used, inTmp)
-	if b.cell, err = openCell(ctx, spec.Heeler, plan); err != nil {
+	if w.runner, err = openRunner(ctx, spec.Heeler, plan); err != nil {
 		return nil, err
 	}
-	b.env = b.environment()
-	return b, nil
+	w.env = w.environment()
+	return w, nil
 }
 
-func (b *bench) close() {
-	b.cell.close()
-	_ = Discard(b.dir)
+func (w *workspace) close() {
+	w.runner.close()
+	_ = Discard(w.dir)
 }
 
-func (b *bench) furnish() error {
-	for _, dir := range []string{b.spec.Home, filepath.Join(b.dir, "bin"), filepath.Join(b.dir, "tmp"), filepath.Join(b.dir, "cache")} {
+func (w *workspace) populate() error {
+	for _, dir := range []string{w.spec.Home, filepath.Join(w.dir, "bin"), filepath.Join(w.dir, "tmp"), filepath.Join(w.dir, "cache")} {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
 		}
 	}
-	b.heeler = filepath.Join(b.dir, program("heeler"))
-	if err := Duplicate(b.spec.Heeler, b.heeler); err != nil {
+	w.heeler = filepath.Join(w.dir, program("heeler"))
+	if err := Duplicate(w.spec.Heeler, w.heeler); err != nil {
 		return err
 	}
-	switch onPath := filepath.Join(b.dir, "bin", program("heeler")); {
-	case b.spec.NoHeeler:
+	switch onPath := filepath.Join(w.dir, "bin", program("heeler")); {
+	case w.spec.NoHeeler:
 		return nil
-	case !slices.Contains(b.spec.Off, client.Guard):
-		return Duplicate(b.heeler, onPath)
+	case !slices.Contains(w.spec.Off, client.Guard):
+		return Duplicate(w.heeler, onPath)
 	case runtime.GOOS == "windows":
-		return os.WriteFile(strings.TrimSuffix(onPath, ".exe")+".cmd", []byte("@exit /b 0\r\n"), 0o755)
+		return os.WriteFile(strings.TrimSuffix(onPath, ".exe")+".cmd", []byte("@exit /w 0\r\n"), 0o755)
 	default:
 		return WriteProgram(onPath, "#!/bin/sh\ncat >/dev/null\n")
 	}
@@ -120,15 +120,15 @@ func SystemPath() []string {
 	return append(dirs, system...)
 }
 
-func (b *bench) path() []string {
-	return slices.Concat(b.spec.Path, []string{filepath.Join(b.dir, "bin")}, SystemPath())
+func (w *workspace) path() []string {
+	return slices.Concat(w.spec.Path, []string{filepath.Join(w.dir, "bin")}, SystemPath())
 }
 
-func (b *bench) environment() map[string]string {
-	tmp, url := filepath.Join(b.dir, "tmp"), "http://"+b.cell.listener.Addr().String()
+func (w *workspace) environment() map[string]string {
+	tmp, url := filepath.Join(w.dir, "tmp"), "http://"+w.runner.listener.Addr().String()
 	env := map[string]string{
-		"HOME": b.spec.Home, "PATH": strings.Join(b.path(), string(os.PathListSeparator)), "TMPDIR": tmp,
-		"HEELER_STATE_DIR": StateDir(b.spec.Home), addressVar: b.cell.listener.Addr().String(),
+		"HOME": w.spec.Home, "PATH": strings.Join(w.path(), string(os.PathListSeparator)), "TMPDIR": tmp,
+		"HEELER_STATE_DIR": StateDir(w.spec.Home), addressVar: w.runner.listener.Addr().String(),
 		"LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1", "NO_PROXY": "127.0.0.1,localhost", "no_proxy": "127.0.0.1,localhost",
 	}
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"} {
@@ -138,13 +138,13 @@ func (b *bench) environment() map[string]string {
 		env["SHELL"] = bash
 	}
 	if runtime.GOOS == "windows" {
-		env["USERPROFILE"], env["TEMP"], env["TMP"] = b.spec.Home, tmp, tmp
-		env["APPDATA"], env["LOCALAPPDATA"] = filepath.Join(b.spec.Home, "AppData", "Roaming"), filepath.Join(b.spec.Home, "AppData", "Local")
+		env["USERPROFILE"], env["TEMP"], env["TMP"] = w.spec.Home, tmp, tmp
+		env["APPDATA"], env["LOCALAPPDATA"] = filepath.Join(w.spec.Home, "AppData", "Roaming"), filepath.Join(w.spec.Home, "AppData", "Local")
 		for _, name := range []string{"SystemRoot", "ComSpec", "PATHEXT"} {
 			env[name] = os.Getenv(name)
 		}
 	}
-	maps.Copy(env, b.spec.Env)
+	maps.Copy(env, w.spec.Env)
 	return env
 }
 
@@ -160,40 +160,40 @@ func environ(env map[string]string) []string {
 }
 
 // prepare sets up the scratch home, and returns the job that starts the client.
-func (b *bench) prepare(dir, prompt string) (job, error) {
-	spec := b.spec
-	rig := NewRig(spec.Project, spec.Home, b.heeler, spec.Tools)
-	rig.Dir, rig.Prompt, rig.Bypass, rig.Off, rig.Servers = dir, prompt, spec.Bypass, spec.Off, spec.Servers
-	rig.URL, rig.Cache = "http://"+b.cell.listener.Addr().String(), cmp.Or(spec.Cache, filepath.Join(b.dir, "cache"))
-	launch := spec.Driver.Launch(rig)
-	maps.Copy(b.env, launch.Env)
-	maps.Copy(b.env, spec.Env)
-	if err := Apply(rig, append(b.profiles(), launch.Edits...)); err != nil {
+func (w *workspace) prepare(dir, prompt string) (job, error) {
+	spec := w.spec
+	setup := NewSetup(spec.Project, spec.Home, w.heeler, spec.Tools)
+	setup.Dir, setup.Prompt, setup.Bypass, setup.Off, setup.Servers = dir, prompt, spec.Bypass, spec.Off, spec.Servers
+	setup.URL, setup.Cache = "http://"+w.runner.listener.Addr().String(), cmp.Or(spec.Cache, filepath.Join(w.dir, "cache"))
+	launch := spec.Driver.Launch(setup)
+	maps.Copy(w.env, launch.Env)
+	maps.Copy(w.env, spec.Env)
+	if err := Apply(setup, append(w.profiles(), launch.Edits...)); err != nil {
 		return job{}, err
 	}
 	if spec.Trust != nil {
-		if err := spec.Trust(func(name string) string { return b.env[name] }); err != nil {
+		if err := spec.Trust(func(name string) string { return w.env[name] }); err != nil {
 			return job{}, fmt.Errorf("cannot trust the scratch project: %w", err)
 		}
 	}
 	for _, layer := range spec.Off {
-		if err := Apply(rig, spec.Driver.SwitchOff(layer, rig)); err != nil {
+		if err := Apply(setup, spec.Driver.SwitchOff(layer, setup)); err != nil {
 			return job{}, err
 		}
 	}
 	args := slices.Insert(slices.Clone(launch.Args), max(0, len(launch.Args)-1), spec.Args...)
-	j := job{Args: append([]string{spec.Bin}, args...), Dir: dir, Env: environ(b.env), Timeout: cmp.Or(spec.Timeout, DefaultTimeout)}
+	j := job{Args: append([]string{spec.Bin}, args...), Dir: dir, Env: environ(w.env), Timeout: cmp.Or(spec.Timeout, DefaultTimeout)}
 	if spec.Bypass && spec.Driver.Abilities().RefusesRoot && os.Geteuid() == 0 {
-		j.Lend = []string{spec.Project, spec.Home, filepath.Join(b.dir, "tmp"), filepath.Join(b.dir, "cache")}
+		j.Lend = []string{spec.Project, spec.Home, filepath.Join(w.dir, "tmp"), filepath.Join(w.dir, "cache")}
 	}
 	return j, nil
 }
 
-// profiles give the lab's PATH back to login shells, which reset it.
-func (b *bench) profiles() []client.Edit {
+// profiles give the run's PATH back to login shells, which reset it.
+func (w *workspace) profiles() []client.Edit {
 	var edits []client.Edit
 	for _, name := range []string{".profile", ".bash_profile", ".zprofile"} {
-		edits = append(edits, client.Edit{Path: filepath.Join(b.spec.Home, name), Text: "export PATH=" + Quote(b.env["PATH"]) + "\n"})
+		edits = append(edits, client.Edit{Path: filepath.Join(w.spec.Home, name), Text: "export PATH=" + Quote(w.env["PATH"]) + "\n"})
 	}
 	return edits
 }

@@ -1,4 +1,4 @@
-// Package lab runs a real client against the scripted model, with a scratch
+// Package isolate runs a real client against the scripted model, with a scratch
 // home and an empty environment. On Linux both are shut into namespaces that
 // have loopback alone and take every process with them when they end; elsewhere
 // dead-end proxy variables have to do, and the result says so.
@@ -23,7 +23,7 @@ import (
 // DefaultTimeout is how long a client may run unless a Spec says otherwise.
 const DefaultTimeout = 3 * time.Minute
 
-// Tries is how often a run is made before one with a Stumble counts.
+// Tries is how often a run is made before one with a TransientFault counts.
 const Tries = 5
 
 // Spec describes one run. Paths are absolute. The client is let loose on
@@ -71,8 +71,8 @@ type Result struct {
 	Exit
 	// Isolated says that the client had no network but loopback.
 	Isolated bool
-	// Stumble describes a chance fault of the client that struck this run.
-	Stumble string
+	// TransientFault describes a chance fault of the client that struck this run.
+	TransientFault string
 }
 
 // Failure says why the client did not stay until the script's end, or is "".
@@ -88,44 +88,44 @@ func (r *Result) Failure() string {
 }
 
 // Run starts the client, plays the script to it, and waits for its end. A client
-// that fails or hangs is a result; an error means that the lab itself failed.
+// that fails or hangs is a result; an error means that the set-up itself failed.
 func Run(ctx context.Context, spec Spec) (*Result, error) {
-	b, err := openBench(ctx, spec)
+	w, err := openWorkspace(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	defer b.close()
+	defer w.close()
 
 	dir := filepath.Join(spec.Project, filepath.FromSlash(spec.Start))
 	m := mockmodel.New(spec.Driver, dir, append(mockmodel.OneByOne(spec.Steps...), spec.Turns...))
-	defer m.Serve(b.cell.listener)()
-	job, err := b.prepare(dir, strings.TrimSpace(spec.Prompt+" Follow "+m.Mark()+"."))
+	defer m.Serve(w.runner.listener)()
+	job, err := w.prepare(dir, strings.TrimSpace(spec.Prompt+" Follow "+m.Mark()+"."))
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Isolated: b.cell.isolated}
+	result := &Result{Isolated: w.runner.isolated}
 	for {
 		sent := countSent(result.Answers)
-		if result.Exit, err = b.cell.run(ctx, job); err != nil {
+		if result.Exit, err = w.runner.run(ctx, job); err != nil {
 			m.Settle()
 			return nil, err
 		}
 		result.Transcript = m.Settle()
 		if result.Finished || result.TimedOut || !spec.Driver.Abilities().AskEndsRun || countSent(result.Answers) == sent {
-			result.Stumble = stumble(spec.Driver, result)
+			result.TransientFault = transientFault(spec.Driver, result)
 			return result, nil
 		}
 	}
 }
 
-func stumble(driver client.Driver, r *Result) string {
-	stumbler, ok := driver.(client.Stumbler)
+func transientFault(driver client.Driver, r *Result) string {
+	retrier, ok := driver.(client.Retrier)
 	if !ok {
 		return ""
 	}
-	found := stumbler.Stumble(r.Stderr)
+	found := retrier.TransientFault(r.Stderr)
 	for _, request := range r.Requests {
-		found = cmp.Or(found, stumbler.Stumble(request.Text))
+		found = cmp.Or(found, retrier.TransientFault(request.Text))
 	}
 	return found
 }
@@ -134,7 +134,7 @@ func countSent(answers []mockmodel.Answer) int {
 	return len(slices.DeleteFunc(slices.Clone(answers), func(a mockmodel.Answer) bool { return !a.Sent }))
 }
 
-// Command is a program to run in the lab without a model.
+// Command is a program to run isolated, without a model.
 type Command struct {
 	Args  []string
 	Dir   string
@@ -145,26 +145,26 @@ type Command struct {
 // Exec runs commands one after the other, shut in as a client would be. Of the
 // spec it needs only Heeler and Home.
 func Exec(ctx context.Context, spec Spec, commands ...Command) ([]Exit, error) {
-	b, err := openBench(ctx, spec)
+	w, err := openWorkspace(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	defer b.close()
+	defer w.close()
 	// With nobody listening, the proxy variables lead nowhere.
-	b.cell.listener.Close()
+	w.runner.listener.Close()
 	exits := make([]Exit, len(commands))
 	for i, c := range commands {
-		env := maps.Clone(b.env)
+		env := maps.Clone(w.env)
 		maps.Copy(env, c.Env)
 		job := job{Args: c.Args, Dir: cmp.Or(c.Dir, spec.Home), Env: environ(env), Stdin: c.Stdin, Timeout: cmp.Or(spec.Timeout, DefaultTimeout)}
-		if exits[i], err = b.cell.run(ctx, job); err != nil {
+		if exits[i], err = w.runner.run(ctx, job); err != nil {
 			return nil, err
 		}
 	}
 	return exits, nil
 }
 
-const scratchPrefix = "heeler-lab-"
+const scratchPrefix = "heeler-prove-"
 
 // Scratch makes a folder for projects and homes. It avoids /tmp, which clients
 // treat specially: their sandboxes leave it open, and Codex refuses a home there.
@@ -196,7 +196,7 @@ func Discard(dir string) error {
 
 // CanIsolate reports whether runs will be shut into a network namespace.
 func CanIsolate(heeler string) bool {
-	c, err := openCell(context.Background(), heeler, cellPlan{})
+	c, err := openRunner(context.Background(), heeler, mountPlan{})
 	if err != nil {
 		return false
 	}

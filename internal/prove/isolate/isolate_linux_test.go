@@ -20,12 +20,12 @@ type script struct {
 	client.Driver
 	line  string
 	can   client.Abilities
-	edits func(*client.Rig) []client.Edit
+	edits func(*client.Setup) []client.Edit
 }
 
 func (s script) Abilities() client.Abilities { return s.can }
 
-func (s script) Launch(r *client.Rig) client.Launch {
+func (s script) Launch(r *client.Setup) client.Launch {
 	launch := client.Launch{Args: []string{"-c", s.line}}
 	if s.edits != nil {
 		launch.Edits = s.edits(r)
@@ -64,15 +64,15 @@ func running(word string) bool {
 
 func TestAClientHasLoopbackAloneAndNothingOfOurs(t *testing.T) {
 	t.Setenv("REAL_API_KEY", "real")
-	got := run(t, spec(t, script{line: `echo "key=$REAL_API_KEY"; heeler __lab dial; echo routes=$(tail -n +2 /proc/net/route | wc -l)`}))
+	got := run(t, spec(t, script{line: `echo "key=$REAL_API_KEY"; heeler __isolate dial; echo routes=$(tail -n +2 /proc/net/route | wc -l)`}))
 	if want := "key=\n" + isolate.Connected + "\nroutes=0\n"; !got.Isolated || got.Stdout != want {
 		t.Errorf("isolated %t, output %q %q, want %q", got.Isolated, got.Stdout, got.Stderr, want)
 	}
 }
 
-type stumbler struct{ script }
+type retrier struct{ script }
 
-func (stumbler) Stumble(output string) string {
+func (retrier) TransientFault(output string) string {
 	if strings.Contains(output, "tripped") {
 		return "it tripped"
 	}
@@ -83,9 +83,9 @@ func TestAKnownFaultIsNamedInTheResult(t *testing.T) {
 	for said, want := range map[string]string{"tripped": "it tripped", "crashed": ""} {
 		driver := script{line: "echo " + said + " >&2; exit 1"}
 		s := spec(t, driver)
-		s.Driver = stumbler{driver}
-		if got := run(t, s); got.Stumble != want {
-			t.Errorf("%s: the stumble is %q", said, got.Stumble)
+		s.Driver = retrier{driver}
+		if got := run(t, s); got.TransientFault != want {
+			t.Errorf("%s: the transient fault is %q", said, got.TransientFault)
 		}
 	}
 }
@@ -137,9 +137,9 @@ func TestAClientThatRefusesRootRunsAsAnotherUser(t *testing.T) {
 }
 
 func TestFilesCanBeLaidOverEtc(t *testing.T) {
-	s := spec(t, script{line: "cat /etc/heeler-lab/managed && test -s /etc/passwd"})
+	s := spec(t, script{line: "cat /etc/heeler-prove/managed && test -s /etc/passwd"})
 	s.Etc = testutil.Scratch(t)
-	if err := isolate.WriteFile(filepath.Join(s.Etc, "heeler-lab", "managed"), "laid over"); err != nil {
+	if err := isolate.WriteFile(filepath.Join(s.Etc, "heeler-prove", "managed"), "laid over"); err != nil {
 		t.Fatal(err)
 	}
 	if got := run(t, s); got.Code != 0 || got.Stdout != "laid over" {
@@ -147,9 +147,9 @@ func TestFilesCanBeLaidOverEtc(t *testing.T) {
 	}
 }
 
-func TestADriverCannotEditOutsideTheLab(t *testing.T) {
+func TestADriverCannotEditOutsideTheScratchFolders(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "settings.json")
-	_, err := isolate.Run(t.Context(), spec(t, script{edits: func(*client.Rig) []client.Edit { return []client.Edit{{Path: outside, Text: "x"}} }}))
+	_, err := isolate.Run(t.Context(), spec(t, script{edits: func(*client.Setup) []client.Edit { return []client.Edit{{Path: outside, Text: "x"}} }}))
 	if _, statErr := os.Stat(outside); err == nil || statErr == nil {
 		t.Errorf("the edit was made: %v", err)
 	}
@@ -157,27 +157,27 @@ func TestADriverCannotEditOutsideTheLab(t *testing.T) {
 
 func TestOtherHooksAreStubbedInPlace(t *testing.T) {
 	dir := t.TempDir()
-	rig := isolate.NewRig(dir, dir, "heeler", nil)
-	file, broken := rig.InProject("settings.json"), rig.InProject("broken.json")
+	setup := isolate.NewSetup(dir, dir, "heeler", nil)
+	file, broken := setup.InProject("settings.json"), setup.InProject("broken.json")
 	err := errors.Join(isolate.WriteFile(broken, `{"hooks": [{"command": "./theirs.sh"}`), isolate.WriteFile(file, `// A comment, for which a client may drop the file.
 {"hooks": {"Pre": [{"command": "./theirs.sh", "args": ["x"]}, {"type": "http", "url": "https://theirs.invalid"}, {"command": "heeler hook x"}]}}`))
-	edits := append(rig.Rewrite(file, client.StubHooks, "hooks"), rig.Rewrite(broken, client.StubHooks, "hooks")...)
-	if err := errors.Join(err, isolate.Apply(rig, edits)); err != nil {
+	edits := append(setup.Rewrite(file, client.StubHooks, "hooks"), setup.Rewrite(broken, client.StubHooks, "hooks")...)
+	if err := errors.Join(err, isolate.Apply(setup, edits)); err != nil {
 		t.Fatal(err)
 	}
-	got := client.ReadConfig(rig.Disk, file)
+	got := client.ReadConfig(setup.Disk, file)
 	want := `[{"command":"exit 0"},{"type":"command","command":"exit 0"},{"command":"heeler hook x"}]`
 	if settings.JSON(got.Get("hooks", "Pre")) != want || !strings.HasPrefix(string(got.Data), "// A comment") {
 		t.Errorf("the file became %s", got.Data)
 	}
-	if got := client.ReadConfig(rig.Disk, broken); got.Err == nil || strings.Contains(string(got.Data), "theirs") {
+	if got := client.ReadConfig(setup.Disk, broken); got.Err == nil || strings.Contains(string(got.Data), "theirs") {
 		t.Errorf("the broken file became %s", got.Data)
 	}
 }
 
 func TestWithoutNamespacesTheProxyIsADeadEndAndTheResultSaysSo(t *testing.T) {
 	s := spec(t, script{line: `sh -c 'sleep 600; : "$0"' "$HOME" >/dev/null 2>&1 & echo "$HTTPS_PROXY"`})
-	// A keeper that fails is all that the lab sees of a system without them.
+	// A supervisor that fails is all that Run sees of a system without them.
 	s.Heeler = "/bin/false"
 	got := run(t, s)
 	for i := 0; running(s.Home) && i < 500; i++ {

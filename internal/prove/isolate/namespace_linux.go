@@ -17,12 +17,12 @@ import (
 	"heeler/internal/client"
 )
 
-// openCell starts a keeper in new namespaces. The keeper hands its listening
-// socket out, so the model answers inside the cell from this process.
-func openCell(ctx context.Context, heeler string, plan cellPlan) (*cell, error) {
+// openRunner starts a supervisor in new namespaces. The supervisor hands its listening
+// socket out, so the model answers inside them from this process.
+func openRunner(ctx context.Context, heeler string, plan mountPlan) (*runner, error) {
 	// Many containers allow a network namespace but no fresh /proc.
 	for _, plan.Private = range []bool{true, false} {
-		c, err := startKeeper(heeler, plan)
+		c, err := startSupervisor(heeler, plan)
 		if err == nil || plan.Etc != "" {
 			return c, err
 		}
@@ -30,28 +30,28 @@ func openCell(ctx context.Context, heeler string, plan cellPlan) (*cell, error) 
 			return nil, ctx.Err()
 		}
 	}
-	return openRoom(plan)
+	return plainRunner(plan)
 }
 
-func startKeeper(heeler string, plan cellPlan) (*cell, error) {
+func startSupervisor(heeler string, plan mountPlan) (*runner, error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs := os.NewFile(uintptr(pair[0]), "cell"), os.NewFile(uintptr(pair[1]), "cell")
+	ours, theirs := os.NewFile(uintptr(pair[0]), "supervise"), os.NewFile(uintptr(pair[1]), "supervise")
 	defer ours.Close()
 	var stderr tail
-	keeper := exec.Command(heeler, HelperCommand, "cell", string(client.Marshal(plan)))
-	keeper.Env, keeper.ExtraFiles, keeper.Stderr, keeper.SysProcAttr = []string{}, []*os.File{theirs}, &stderr, walls(plan)
-	err = keeper.Start()
+	supervisor := exec.Command(heeler, HelperCommand, "supervise", string(client.Marshal(plan)))
+	supervisor.Env, supervisor.ExtraFiles, supervisor.Stderr, supervisor.SysProcAttr = []string{}, []*os.File{theirs}, &stderr, namespaces(plan)
+	err = supervisor.Start()
 	theirs.Close()
 	if err != nil {
 		return nil, err
 	}
 	line, listener, err := receiveListener(ours)
 	if err != nil {
-		_ = keeper.Process.Kill()
-		_ = keeper.Wait()
+		_ = supervisor.Process.Kill()
+		_ = supervisor.Wait()
 		return nil, fmt.Errorf("cannot set up the namespaces: %w: %s", err, stderr)
 	}
 	run := func(ctx context.Context, j job) (exit Exit, err error) {
@@ -64,15 +64,15 @@ func startKeeper(heeler string, plan cellPlan) (*cell, error) {
 		}
 		return exit, err
 	}
-	// The keeper ends when the line does, so also when this process is killed.
-	return &cell{listener: listener, isolated: true, run: run, close: func() {
+	// The supervisor ends when the line does, so also when this process is killed.
+	return &runner{listener: listener, isolated: true, run: run, close: func() {
 		listener.Close()
 		line.Close()
-		_ = keeper.Wait()
+		_ = supervisor.Wait()
 	}}, nil
 }
 
-func walls(plan cellPlan) *syscall.SysProcAttr {
+func namespaces(plan mountPlan) *syscall.SysProcAttr {
 	attr := &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET, Setsid: true}
 	if plan.Private {
 		attr.Cloneflags |= unix.CLONE_NEWPID | unix.CLONE_NEWNS
@@ -124,7 +124,7 @@ func receiveListener(file *os.File) (line *net.UnixConn, listener net.Listener, 
 	_ = line.SetReadDeadline(time.Time{})
 	messages, err := unix.ParseSocketControlMessage(control[:n])
 	if err != nil || len(messages) != 1 {
-		return nil, nil, errors.New("the keeper sent no socket")
+		return nil, nil, errors.New("the supervisor sent no socket")
 	}
 	fds, err := unix.ParseUnixRights(&messages[0])
 	if err != nil {
@@ -136,10 +136,10 @@ func receiveListener(file *os.File) (line *net.UnixConn, listener net.Listener, 
 	return line, listener, err
 }
 
-// keepCell is the keeper: the first process in the namespaces. It runs the jobs
-// that come down the line, and its end is that of everything in the cell.
-func keepCell(planText string) error {
-	var plan cellPlan
+// supervise is the supervisor: the first process in the namespaces. It runs the jobs
+// that come down the line, and its end is that of everything in them.
+func supervise(planText string) error {
+	var plan mountPlan
 	if err := json.Unmarshal([]byte(planText), &plan); err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func keepCell(planText string) error {
 	// Capabilities belong to a thread, and jobs must start from the one without.
 	runtime.LockOSThread()
 	unix.CloseOnExec(3)
-	line := os.NewFile(3, "cell")
+	line := os.NewFile(3, "supervise")
 	if err := errors.Join(mount(plan), raiseLoopback()); err != nil {
 		return err
 	}
@@ -177,7 +177,7 @@ func keepCell(planText string) error {
 	return nil
 }
 
-func mount(plan cellPlan) error {
+func mount(plan mountPlan) error {
 	if !plan.Private {
 		return nil
 	}

@@ -8,8 +8,8 @@ import (
 	"heeler/internal/settings"
 )
 
-// Rig is one run in the lab, as a driver sees it. Paths are absolute.
-type Rig struct {
+// Setup is one isolated run, as a driver sees it. Paths are absolute.
+type Setup struct {
 	// Project and Home are scratch folders, and Dir is where the client starts.
 	Project, Home, Dir string
 	// Cache is a scratch folder that the runs of one proof share.
@@ -29,15 +29,15 @@ type Rig struct {
 }
 
 // Without reports whether a layer is switched off.
-func (r *Rig) Without(layer Layer) bool { return slices.Contains(r.Off, layer) }
+func (r *Setup) Without(layer Layer) bool { return slices.Contains(r.Off, layer) }
 
 // InProject returns the absolute form of a path from the project root.
-func (r *Rig) InProject(path string) string {
+func (r *Setup) InProject(path string) string {
 	return filepath.Join(r.Project, filepath.FromSlash(path))
 }
 
 // InHome returns the absolute form of a path from the scratch home.
-func (r *Rig) InHome(path string) string { return filepath.Join(r.Home, filepath.FromSlash(path)) }
+func (r *Setup) InHome(path string) string { return filepath.Join(r.Home, filepath.FromSlash(path)) }
 
 // Edit is a change to a scratch file. One with a Key is made in place, so that
 // whatever else is right or wrong with the file stays so; in a file that cannot
@@ -64,7 +64,7 @@ func Remove(path string, key ...string) Edit { return Edit{Path: path, Key: key,
 // Rewrite returns the edit that passes a setting through change, if it is there
 // and comes out different; nil removes it. A file that cannot be parsed becomes one that is
 // just as invalid but starts nothing, in case the client is more lenient.
-func (r *Rig) Rewrite(path string, change func(settings.Value) settings.Value, key ...string) []Edit {
+func (r *Setup) Rewrite(path string, change func(settings.Value) settings.Value, key ...string) []Edit {
 	file := ReadConfig(r.Disk, path)
 	if file.Err != nil {
 		return []Edit{{Path: path, Text: "{ the original cannot be parsed either\n"}}
@@ -144,6 +144,6 @@ func StubServers(stub settings.Value) func(settings.Value) settings.Value {
 }
 
 // Server returns the stub MCP server in the usual form, as command and args.
-func (r *Rig) Server() settings.Table {
+func (r *Setup) Server() settings.Table {
 	return settings.Table{{Name: "command", Value: settings.String(r.MCP[0])}, {Name: "args", Value: settings.Strings(r.MCP[1:]...)}}
 }
