@@ -53,6 +53,9 @@ type Effect struct {
 	Server, Tool string
 	// Joined says that the two came as one name, which may part at any "-" or "_".
 	Joined bool
+	// Indirect is set on what is seen behind a runner, such as ssh or make.
+	// Policy version 1 does not look there.
+	Indirect bool
 	// Source is the part of the call that has this effect, for messages.
 	Source string
 }
@@ -122,7 +125,26 @@ type Command struct {
 	// Changes is set where the program is known to change files that its
 	// arguments do not name, as a commit or a package install does.
 	Changes bool
+
+	// Path is the program as the call names it, and Words are all its arguments.
+	Path  string   `json:"-"`
+	Words []string `json:"-"`
+	// Input is its standard input as far as that is known, and InputFile the
+	// file that it is redirected from, as the call names it.
+	Input, InputFile string `json:"-"`
+	// Piped holds the effects of the commands before it in a pipeline, and
+	// Substituted those of the commands whose output is in its words.
+	Piped, Substituted []Effect `json:"-"`
+	// Var returns what the call has assigned to a variable, or "". It may be nil.
+	Var func(name string) string `json:"-"`
+	// Host is the other machine that it runs on, as under ssh, and Contained
+	// says that it runs in a container. Dir is then Unknown.
+	Host      string
+	Contained bool
 }
+
+// Local reports whether the command sees this machine's files.
+func (c *Command) Local() bool { return c.Host == "" && !c.Contained }
 
 // Operand is a word of a command that is not a flag.
 type Operand struct {

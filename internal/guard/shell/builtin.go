@@ -61,7 +61,7 @@ func (in *interpreter) announce(words []string, s scope) {
 	for _, word := range words[1:] {
 		command.Operands = append(command.Operands, action.Operand{Text: withoutSets(word)})
 	}
-	in.emit(action.Effect{Kind: action.Run, Command: command})
+	in.starts(command, words, s)
 }
 
 func withoutFlags(args []string) []string {

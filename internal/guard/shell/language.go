@@ -32,7 +32,7 @@ func (in *interpreter) shell(c *call) {
 		}
 		// A rule on ./deploy.sh is about running it, by whatever shell.
 		if script := program.Parse(args); !script.Known {
-			in.emit(action.Effect{Kind: action.Run, Command: &script.Command})
+			in.starts(&script.Command, args, c.scope)
 		}
 		text := in.content(c.scope, args[0])
 		in.consume(func(string) { in.script(text, c.set(positional, args[1:]...)) })

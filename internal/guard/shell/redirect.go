@@ -14,7 +14,7 @@ func (in *interpreter) redirected(redirects []*syntax.Redirect, s scope, f func(
 		f()
 		return
 	}
-	outer := in.streams
+	outer, from := in.streams, len(in.effects)
 	target, appends := "", false
 	for _, r := range redirects {
 		operator := r.Op.String()
@@ -34,6 +34,9 @@ func (in *interpreter) redirected(redirects []*syntax.Redirect, s scope, f func(
 				}
 			}
 		}
+	}
+	if in.stdin != outer.stdin {
+		in.piped = in.since(from)
 	}
 	if target == "" {
 		f()

@@ -101,7 +101,7 @@ func (in *interpreter) program(words []string, s scope) outcome {
 	for i, operand := range c.Operands {
 		c.Operands[i].Text = withoutSets(operand.Text)
 	}
-	in.emit(action.Effect{Kind: action.Run, Command: &c.Command})
+	in.starts(&c.Command, words, c.scope)
 	in.busy = in.busy || c.Changes || !c.Known || c.Reader == "tar"
 
 	outerLoaded, printed := in.loaded, in.printed()

@@ -76,6 +76,9 @@ type interpreter struct {
 	// translated is set while text is not what the agent wrote.
 	translated bool
 	streams
+	// substituted holds the effects of expanding the present command's words.
+	substituted []action.Effect
+	site
 
 	functions map[string]function
 	aliases   map[string][]string
@@ -101,6 +104,8 @@ type streams struct {
 	stdin string
 	// stdinFile is the file that it is redirected from, if it is.
 	stdinFile string
+	// piped holds the effects of the commands that stdin comes from.
+	piped []action.Effect
 	// stdout is nil where nobody reads it.
 	stdout *strings.Builder
 }

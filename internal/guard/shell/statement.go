@@ -128,12 +128,13 @@ func (in *interpreter) binary(c *syntax.BinaryCmd, w worlds) outcome {
 	}
 	var result outcome
 	for _, s := range w {
-		outer := in.stdin
+		outer, from := in.streams, len(in.effects)
 		in.stdin = in.capture(func() { in.statement(c.X, worlds{s}) }) + "\n"
+		in.piped = in.since(from)
 		if last := in.statement(c.Y, worlds{s}); len(last.failed) > 0 {
 			result.failed = w
 		}
-		in.stdin = outer
+		in.stdin, in.piped = outer.stdin, outer.piped
 	}
 	result.ok = w
 	return result
@@ -189,7 +190,10 @@ func (in *interpreter) forLoop(c *syntax.ForClause, s scope) outcome {
 }
 
 func (in *interpreter) simple(c *syntax.CallExpr, s scope) outcome {
+	from, outer := len(in.effects), in.substituted
 	words := in.fields(c.Args, s)
+	in.substituted = in.since(from)
+	defer func() { in.substituted = outer }()
 	inner := s
 	for _, assign := range c.Assigns {
 		inner = in.assign(assign, inner)

@@ -1,0 +1,42 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"heeler/internal/action"
+)
+
+// site is where commands run. The zero value is this machine.
+type site struct {
+	host      string
+	contained bool
+}
+
+// maxFeeding bounds how many effects a command is told of as its input's, so
+// that judging a long pipeline takes no more than its length.
+const maxFeeding = 64
+
+// since returns the latest of the effects from an index on.
+func (in *interpreter) since(from int) []action.Effect {
+	return slices.Clip(in.effects[max(from, len(in.effects)-maxFeeding):])
+}
+
+// starts records the run of a command, with all that surrounds it.
+func (in *interpreter) starts(c *action.Command, words []string, s scope) {
+	c.Path, c.Words = words[0], mapped(words[1:], withoutSets)
+	c.Input, c.InputFile = in.stdin, in.stdinFile
+	c.Piped, c.Substituted = in.piped, in.substituted
+	c.Host, c.Contained, c.Var = in.host, in.contained, s.assigned
+	in.emit(action.Effect{Kind: action.Run, Command: c})
+}
+
+// assigned returns what the call has assigned to a variable.
+func (s scope) assigned(name string) string {
+	for b := s.vars; b != nil; b = b.next {
+		if b.name == name {
+			return strings.Join(b.values, " ")
+		}
+	}
+	return ""
+}
