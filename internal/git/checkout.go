@@ -1,54 +1,135 @@
 package git
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
 	"slices"
 	"strings"
 
 	"heeler/internal/fsys"
 )
 
-// Checkout answers the guard's questions about one working tree.
-type Checkout struct {
-	// Top is the top folder of the working tree, spelt as a fsys.View does.
-	Top string
-}
+// Checkouts holds those that one call has asked about, so that git is asked
+// each question once. It must not outlive the call. Nil remembers nothing.
+type Checkouts map[string]*Checkout
 
 // Find returns the checkout that holds dir, or nil. It starts no program.
-func Find(view *fsys.View, dir string) *Checkout {
+func (known Checkouts) Find(view *fsys.View, dir string) *Checkout {
 	for !view.Exists(fsys.Join(dir, ".git")) {
 		if fsys.Parent(dir) == dir {
 			return nil
 		}
 		dir = fsys.Parent(dir)
 	}
-	return &Checkout{Top: dir}
+	c := cmp.Or(known[dir], &Checkout{Top: dir})
+	// On Windows git has its own idea of the home folder.
+	if !view.Windows {
+		c.home = view.Home
+	}
+	if known != nil {
+		known[dir] = c
+	}
+	return c
 }
 
-func (c *Checkout) line(args ...string) string {
-	out, _ := ask(c.Top, nil, args...)
-	return strings.TrimSuffix(string(out), "\n")
+// Checkout answers questions about one working tree. A question that git cannot
+// answer yields the zero value and sets Err, so whoever would let a call pass on
+// an answer looks at Err afterwards. It is not safe for concurrent use.
+type Checkout struct {
+	// Top is the top folder of the working tree, spelt as a fsys.View does.
+	Top string
+	// Err is the first failure.
+	Err error
+
+	home    string
+	answers map[string]string
+	config  Config
+	tracked []string
+}
+
+// Ask returns what git prints, without the last line break. Exit status 1 is
+// git's "no", and no failure. It is for questions about configuration, refs,
+// objects and the index.
+func (c *Checkout) Ask(args ...string) string {
+	key := strings.Join(args, "\x00")
+	answer, asked := c.answers[key]
+	if asked {
+		return answer
+	}
+	out, err := Output(c.command(args))
+	if exit, ok := errors.AsType[*exec.ExitError](err); err == nil || ok && exit.ExitCode() == 1 {
+		answer = strings.TrimSuffix(string(out), "\n")
+	} else {
+		c.Err = cmp.Or(c.Err, err)
+	}
+	if c.answers == nil {
+		c.answers = map[string]string{}
+	}
+	c.answers[key] = answer
+	return answer
+}
+
+func (c *Checkout) command(args []string) *exec.Cmd {
+	cmd := Command(c.Top, args...)
+	if c.home != "" {
+		cmd.Env = append(cmd.Env, "HOME="+c.home)
+	}
+	return cmd
+}
+
+// Command returns git, with every filter turned off, for a command that looks
+// at the content of the working tree, as status does. A submodule has filters
+// of its own, so give that --ignore-submodules=dirty.
+func (c *Checkout) Command(args ...string) *exec.Cmd {
+	cmd := c.command(append(c.withoutFilters(), args...))
+	cmd.Err = cmp.Or(cmd.Err, c.Err)
+	return cmd
+}
+
+func (c *Checkout) withoutFilters() (flags []string) {
+	for _, key := range slices.Sorted(maps.Keys(c.Config())) {
+		if !strings.HasPrefix(key, "filter.") {
+			continue
+		}
+		if strings.Contains(key, "=") {
+			c.Err = cmp.Or(c.Err, fmt.Errorf("git's setting %q cannot be turned off; rename that filter", key))
+		}
+		flags = append(flags, "-c", key+"=")
+	}
+	return flags
 }
 
 // Branch returns the branch that is checked out, or "".
 func (c *Checkout) Branch() string {
-	return strings.TrimPrefix(c.line("symbolic-ref", "--quiet", "HEAD"), "refs/heads/")
+	return strings.TrimPrefix(c.Ask("symbolic-ref", "--quiet", "HEAD"), "refs/heads/")
 }
 
 // DefaultBranch returns the remote's default branch as last fetched, or "".
 func (c *Checkout) DefaultBranch(remote string) string {
 	prefix := "refs/remotes/" + remote + "/"
-	return strings.TrimPrefix(c.line("symbolic-ref", "--quiet", prefix+"HEAD"), prefix)
+	return strings.TrimPrefix(c.Ask("symbolic-ref", "--quiet", prefix+"HEAD"), prefix)
 }
 
 // HasRef reports whether a full ref, such as refs/tags/v1, exists.
-func (c *Checkout) HasRef(ref string) bool { return c.line("show-ref", "--verify", ref) != "" }
-
-// Tracks reports whether the file is in the index.
-func (c *Checkout) Tracks(name string) bool {
-	rel, _ := fsys.Rel(name, c.Top)
-	out, _ := ask(c.Top, nil, "--literal-pathspecs", "ls-files", "-z", "--", rel)
-	return slices.Contains(split(out), rel)
+func (c *Checkout) HasRef(ref string) bool {
+	return c.Ask("rev-parse", "--quiet", "--verify", ref) != ""
 }
 
-// Config returns a setting such as "alias.co", or "".
-func (c *Checkout) Config(key string) string { return c.line("config", "--get", key) }
+// Tracked returns the paths in the index, sorted. One listing costs less than
+// a few questions about single files.
+func (c *Checkout) Tracked() []string {
+	if c.tracked == nil {
+		c.tracked = Split(c.Ask("ls-files", "-z"))
+	}
+	return c.tracked
+}
+
+// Tracks reports whether the file, given by its absolute path, is in the index.
+func (c *Checkout) Tracks(name string) bool {
+	rel, _ := fsys.Rel(name, c.Top)
+	_, found := slices.BinarySearch(c.Tracked(), rel)
+	return found
+}

@@ -77,11 +77,11 @@ func (r *Repo) Link(path string) string {
 // from the first commit, which a shallow clone lacks, so whoever writes them
 // into a file must keep what is there.
 func (r *Repo) ID() string {
-	seed, err := ask(r.root, nil, "rev-list", "--max-parents=0", "HEAD")
+	seed, err := r.ask("rev-list", "--max-parents=0", "HEAD")
 	if err != nil {
 		seed = []byte(filepath.Base(r.root))
 	}
-	prefix, _ := ask(r.root, nil, "rev-parse", "--show-prefix")
+	prefix, _ := r.ask("rev-parse", "--show-prefix")
 	sum := sha256.Sum256(append(seed, prefix...))
 	return hex.EncodeToString(sum[:4])
 }
@@ -97,8 +97,10 @@ func (r *Repo) Ignored(paths []string) []string {
 		return nil
 	}
 	// Git would compare every path with every entry of its index.
-	out, _ := ask(r.root, []byte(strings.Join(paths, "\x00")), "-c", "core.excludesFile="+os.DevNull, "check-ignore", "--no-index", "-z", "--stdin")
-	return split(out)
+	cmd := Command(r.root, "-c", "core.excludesFile="+os.DevNull, "check-ignore", "--no-index", "-z", "--stdin")
+	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00"))
+	out, _ := cmd.Output()
+	return Split(out)
 }
 
 // Show returns a file as it is in a revision, or fs.ErrNotExist.
@@ -106,22 +108,24 @@ func (r *Repo) Show(revision, path string) ([]byte, error) {
 	if Top(r.root) == "" {
 		return nil, errors.New("there is no git history here to compare with; run this in a git checkout")
 	}
-	commit, err := ask(r.root, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	commit, err := r.ask("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if err != nil {
 		return nil, fmt.Errorf("git knows no commit %q here; fetch it first (a shallow clone has only the newest)", revision)
 	}
-	text, err := ask(r.root, nil, "cat-file", "blob", string(bytes.TrimSpace(commit))+":./"+path)
+	text, err := r.ask("cat-file", "blob", string(bytes.TrimSpace(commit))+":./"+path)
 	if err != nil {
 		return nil, fs.ErrNotExist
 	}
 	return text, nil
 }
 
+func (r *Repo) ask(args ...string) ([]byte, error) { return Output(Command(r.root, args...)) }
+
 func (r *Repo) full(path string) string { return filepath.Join(r.root, filepath.FromSlash(path)) }
 
 func (r *Repo) list(args ...string) ([]string, error) {
-	out, err := ask(r.root, nil, args...)
-	files := slices.DeleteFunc(split(out), func(path string) bool { return strings.HasSuffix(path, "/") })
+	out, err := r.ask(args...)
+	files := slices.DeleteFunc(Split(out), func(path string) bool { return strings.HasSuffix(path, "/") })
 	slices.Sort(files)
 	return slices.Compact(files), err
 }

@@ -1,37 +1,54 @@
 // Package git asks git about a checkout, so that Heeler reads its configuration,
 // index and refs exactly as git does. Git is started only when a question is
-// put, and runs nothing that the repository's configuration names.
+// put. It runs nothing that the configuration names, reaches no server, and
+// writes nothing in the repository.
 package git
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 )
 
-// harmless turns off the ways in which a repository's configuration makes a
-// question start a program, reach a server or write a file.
-var harmless = []string{
-	"--no-pager", "--no-optional-locks",
-	"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "protocol.allow=never",
-}
-
-// Command returns git with the arguments, to be run in dir.
+// Command returns git with the arguments, to be run in dir without a pager, hook,
+// file monitor, signature check, fetch or optional lock. A command that looks at
+// the content of the working tree needs [Checkout.Command], which also turns off
+// the filters.
 func Command(dir string, args ...string) *exec.Cmd {
-	cmd := exec.Command("git", slices.Concat(harmless, args)...)
+	cmd := exec.Command("git", slices.Concat([]string{
+		"--no-pager", "--no-optional-locks",
+		// Older versions would take "false" for the name of the monitor.
+		"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "log.showSignature=false",
+	}, args)...)
 	cmd.Dir = dir
+	// The empty list of protocols outranks any that the configuration allows.
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), redirects), "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
 	return cmd
 }
 
-func ask(dir string, stdin []byte, args ...string) ([]byte, error) {
-	cmd := Command(dir, args...)
-	cmd.Stdin = bytes.NewReader(stdin)
-	return cmd.Output()
+// redirects reports whether a variable would turn a question to another
+// repository or index, as those do that git sets for its hooks. The ones that
+// say where the user's configuration is count for the agent's git too.
+func redirects(variable string) bool {
+	return strings.HasPrefix(variable, "GIT_") && !strings.HasPrefix(variable, "GIT_CONFIG_")
 }
 
-// split parts what git prints under -z.
-func split(out []byte) []string {
+// Output runs a command and returns what it prints. A failure gives git's own
+// words, and wraps the [exec.ExitError].
+func Output(cmd *exec.Cmd) ([]byte, error) {
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		complaint, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
+		return out, fmt.Errorf("git: %s (%w)", complaint, err)
+	}
+	return out, err
+}
+
+// Split parts what git prints under -z.
+func Split[T string | []byte](out T) []string {
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
 }

@@ -13,7 +13,7 @@ import (
 
 // Effects returns all that a call would do, with absolute paths in slash form.
 func Effects(call action.Call, env Env) []action.Effect {
-	ctx := shell.Context{Disk: env.view(), Temp: "/tmp", Var: func(name string) string { return env.Vars[name] }}
+	ctx := shell.Context{Disk: env.view(), Git: env.Git, Temp: "/tmp", Var: func(name string) string { return env.Vars[name] }}
 	ctx.Dir = ctx.Disk.Trust(call.Dir)
 	if len(env.Temp) > 0 {
 		ctx.Temp = ctx.Disk.Abs("/", env.Temp[0])

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"heeler/internal/fsys"
+	"heeler/internal/git"
 )
 
 // Env is the workstation that a call is judged on. Its paths are absolute, as
@@ -27,6 +28,8 @@ type Env struct {
 	Windows bool
 	// FS is the file system; nil is the real one.
 	FS fsys.FS
+	// Git remembers git's answers, so an Env that has it serves one call only.
+	Git git.Checkouts
 }
 
 // Moved is a folder that rules know by its Usual path from the home folder.
@@ -35,7 +38,7 @@ type Moved struct{ Dir, Usual string }
 // SystemEnv describes this workstation, but for Heeler's state folder and the
 // clients' own, which the caller adds.
 func SystemEnv() Env {
-	env := Env{Temp: []string{os.TempDir(), "/tmp"}, Vars: map[string]string{}, Windows: runtime.GOOS == "windows"}
+	env := Env{Temp: []string{os.TempDir(), "/tmp"}, Vars: map[string]string{}, Git: git.Checkouts{}, Windows: runtime.GOOS == "windows"}
 	env.Home, _ = os.UserHomeDir()
 	if !env.Windows {
 		env.Temp = append(env.Temp, "/var/tmp", "/dev/shm", "/private/tmp", "/var/folders")

@@ -11,6 +11,11 @@ import (
 	"heeler/internal/policy"
 )
 
+// checkout returns the one that holds dir, or nil.
+func (j *judge) checkout(dir string) *git.Checkout {
+	return j.disk.checkouts.Find(j.disk.View, dir)
+}
+
 // discardsWork finds the forms of git-destructive that depend on operands, or
 // that a flag spells differently.
 func (j *judge) discardsWork(c *action.Command) bool {
@@ -46,12 +51,12 @@ func (j *judge) forbiddenPush(rule *policy.Rule, c *action.Command) bool {
 // than the default one forward.
 func (j *judge) plainPush(c *action.Command) bool {
 	plainFlags := []string{"-u", "--set-upstream", "-q", "--quiet", "-v", "--verbose", "--porcelain", "--progress", "--no-progress", "-C", "-P", "--no-pager"}
-	repo, words := git.Find(j.disk.View, c.Dir), operands(c)
+	repo, words := j.checkout(c.Dir), operands(c)
 	if repo == nil || words[0] != "push" || slices.ContainsFunc(c.Flags, func(flag string) bool { return !slices.Contains(plainFlags, flag) }) {
 		return false
 	}
-	current := j.branchAt(repo, c)
-	remote := cmp.Or(repo.Config("branch."+current+".pushRemote"), repo.Config("remote.pushDefault"), repo.Config("branch."+current+".remote"), "origin")
+	current, config := j.branchAt(repo, c), repo.Config()
+	remote := cmp.Or(config.Get("branch."+current+".pushRemote"), config.Get("remote.pushDefault"), config.Get("branch."+current+".remote"), "origin")
 	refspecs := []string{"HEAD"}
 	if len(words) > 1 {
 		remote = words[1]
@@ -59,9 +64,9 @@ func (j *judge) plainPush(c *action.Command) bool {
 	if len(words) > 2 {
 		refspecs = words[2:]
 	}
-	mode := repo.Config("push.default")
-	if strings.ContainsAny(remote, `/:\`+action.Unknown) || mode == "matching" && len(words) <= 2 || repo.Config("push.followTags") == "true" ||
-		repo.Config("remote."+remote+".push") != "" || repo.Config("remote."+remote+".mirror") == "true" {
+	mode := config.Get("push.default")
+	if strings.ContainsAny(remote, `/:\`+action.Unknown) || mode == "matching" && len(words) <= 2 || config.Bool("push.followTags") ||
+		config.Get("remote."+remote+".push") != "" || config.Bool("remote."+remote+".mirror") {
 		return false
 	}
 	return !slices.ContainsFunc(refspecs, func(refspec string) bool {
@@ -72,11 +77,11 @@ func (j *judge) plainPush(c *action.Command) bool {
 		if !explicit {
 			target = source
 			if mode == "upstream" || mode == "tracking" {
-				target = cmp.Or(repo.Config("branch."+source+".merge"), source)
+				target = cmp.Or(config.Get("branch."+source+".merge"), source)
 			}
 		}
 		return source == "" || source[0] == '+' || j.isTag(repo, source) || !ownBranch(repo, remote, target)
-	})
+	}) && repo.Err == nil
 }
 
 func ownBranch(repo *git.Checkout, remote, name string) bool {

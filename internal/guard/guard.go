@@ -4,7 +4,7 @@
 // leaves the call to the client's own prompts.
 //
 // It reads the disk, to follow links and to see what a search would open, but
-// it writes nothing and runs nothing.
+// it writes nothing, and runs nothing but git to ask it a question.
 package guard
 
 import (

@@ -6,16 +6,25 @@ import (
 	"strings"
 
 	"heeler/internal/fsys"
+	"heeler/internal/git"
 	"heeler/internal/match"
 )
 
-// files is the view of the disk together with what git ignores there.
+// files is the view of the disk together with what a search tool skips there.
+// Ripgrep and its kin read the ignore files themselves, whatever git tracks, and
+// most calls of an agent are searches, which should not wait for git to start.
 type files struct {
 	*fsys.View
-	ignores map[string]*ignoreFile
+	ignores   map[string]*ignoreFile
+	checkouts git.Checkouts
 }
 
-func newFiles(view *fsys.View) *files { return &files{view, map[string]*ignoreFile{}} }
+func newFiles(env Env) *files {
+	if env.Git == nil {
+		env.Git = git.Checkouts{}
+	}
+	return &files{env.view(), map[string]*ignoreFile{}, env.Git}
+}
 
 // ignoreFile holds the ignore rules of one folder, and leads to those above it.
 type ignoreFile struct {
@@ -63,8 +72,8 @@ func (v *files) enter(dir string, above *ignoreFile, hasRules bool) *ignoreFile 
 
 func (f *ignoreFile) load(v *files, name string) {
 	text, _ := v.Text(name)
-	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
-		line = strings.TrimRight(line, " \r\n")
+	for line := range strings.Lines(string(fsys.Normalize([]byte(text)))) {
+		line = strings.TrimRight(line, " \n")
 		if line == "" || line[0] == '#' {
 			continue
 		}

@@ -6,7 +6,6 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/fsys"
-	"heeler/internal/git"
 	"heeler/internal/guard/state"
 	"heeler/internal/match"
 	"heeler/internal/policy"
@@ -24,7 +23,7 @@ type judge struct {
 }
 
 func (g *Guard) newJudge(call action.Call, effects []action.Effect) *judge {
-	j := &judge{Guard: g, call: call, effects: effects, disk: newFiles(g.Env.view()), folders: map[string]folder{}}
+	j := &judge{Guard: g, call: call, effects: effects, disk: newFiles(g.Env), folders: map[string]folder{}}
 	j.root, j.home = j.folder(g.Policy.Root), j.folder(g.Env.Home)
 	return j
 }
@@ -166,7 +165,7 @@ func (j *judge) tracked(s *subject, p match.Place) bool {
 	if i < 0 {
 		return false
 	}
-	repo := git.Find(j.disk.View, fsys.Parent(s.places[i].path))
+	repo := j.checkout(fsys.Parent(s.places[i].path))
 	return repo == nil || repo.Tracks(s.places[i].path)
 }
 

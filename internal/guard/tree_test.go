@@ -24,7 +24,7 @@ func tree(t *testing.T, texts map[string]string) (*files, string) {
 			t.Fatal(err)
 		}
 	}
-	view := newFiles(fsys.NewView(nil, top, filepath.Separator == '\\'))
+	view := newFiles(Env{Home: top, Windows: filepath.Separator == '\\'})
 	return view, view.Home
 }
 
@@ -64,7 +64,7 @@ func TestIgnoreRulesAndIndexAgreeWithGit(t *testing.T) {
 		t.Skip("git is not installed")
 	}
 	files := map[string]string{
-		".gitignore":     "# note\r\n*.log\r\n!keep.log\n/top\nout/\ndata/**\n!data/keep\ndoc/*.tmp\n{a,b}\n\\#hash\n",
+		".gitignore":     "\uFEFF*.log\r\n# note\r\n!keep.log\n/top\nout/\ndata/**\n!data/keep\ndoc/*.tmp\n{a,b}\n\\#hash\n",
 		"sub/.gitignore": "!*.log\nlocal\n",
 	}
 	for _, name := range strings.Fields("a a.log keep.log top sub/top sub/b.log sub/local local out/keep.log sub/out data/x data/keep doc/a.tmp doc/d/a.tmp {a,b} #hash") {
@@ -86,7 +86,7 @@ func TestIgnoreRulesAndIndexAgreeWithGit(t *testing.T) {
 	if got := walked(view, top, action.Tree{SkipIgnored: true}); !slices.Equal(got, want) {
 		t.Errorf("got  %v\nwant %v", got, want)
 	}
-	repo := git.Find(view.View, fsys.Join(top, "sub"))
+	repo := git.Checkouts{}.Find(view.View, fsys.Join(top, "sub"))
 	for name := range files {
 		if tracked := slices.Contains(want, name); repo.Tracks(fsys.Join(top, name)) != tracked || view.Ignored(fsys.Join(top, name)) == tracked {
 			t.Errorf("%s: git says tracked = %v", name, tracked)

@@ -29,7 +29,7 @@ func (in *interpreter) git(c *call) {
 	case "branch", "tag":
 		c.Changes = c.Changes || len(c.Positional()) > 0 && !c.Is(program.Lists)
 	case "rev-parse":
-		if repo := git.Find(in.Disk, c.dir); repo != nil && c.Has("--show-toplevel") {
+		if repo := in.Git.Find(in.Disk, c.dir); repo != nil && c.Has("--show-toplevel") {
 			in.printLines(repo.Top)
 		} else if repo != nil && c.Has("--git-dir", "--git-common-dir", "--absolute-git-dir") {
 			in.printLines(fsys.Join(repo.Top, ".git"))
@@ -61,19 +61,26 @@ func (in *interpreter) gitAlias(c *call) {
 	}
 	key := "alias." + operands[0]
 	expansion := strings.Join(in.aliases["git "+key], " ")
+	settings := []string{"git"}
 	for _, arg := range c.Args {
 		if name, value, _ := strings.Cut(arg.Text, "="); arg.Flag == "-c" && strings.EqualFold(name, key) {
 			expansion = value
+		} else if arg.Flag == "-c" {
+			settings = append(settings, "-c", arg.Text)
 		}
 	}
-	if repo := git.Find(in.Disk, c.dir); expansion == "" && repo != nil {
-		expansion = repo.Config(key)
+	if repo := in.Git.Find(in.Disk, c.dir); expansion == "" && repo != nil {
+		if expansion = repo.Config().Get(key); repo.Err != nil {
+			in.giveUp("git could not say whether `" + operands[0] + "` is an alias: " + repo.Err.Error())
+		}
 	}
 	at := slices.Index(c.words[1:], operands[0]) + 1
 	if script, isShell := strings.CutPrefix(expansion, "!"); isShell {
-		in.script(script+` "$@"`, c.set(positional, c.words[at+1:]...))
-	} else if words := strings.Fields(expansion); len(words) > 0 && words[0] != operands[0] {
-		in.program(slices.Concat([]string{"git"}, words, c.words[at+1:]), c.scope)
+		top := c.set(positional, c.words[at+1:]...)
+		top.dir = in.gitTop(c)
+		in.script(script+` "$@"`, top)
+	} else if words := git.AliasWords(expansion); len(words) > 0 && words[0] != operands[0] {
+		in.program(slices.Concat(settings, words, c.words[at+1:]), c.scope)
 	}
 }
 
@@ -97,7 +104,7 @@ func (in *interpreter) pathspecs(c *call, specs []string) []string {
 }
 
 func (in *interpreter) gitTop(c *call) string {
-	if repo := git.Find(in.Disk, c.dir); repo != nil {
+	if repo := in.Git.Find(in.Disk, c.dir); repo != nil {
 		return repo.Top
 	}
 	return c.dir
@@ -174,7 +181,7 @@ func (in *interpreter) gitFiles(c *call) {
 	specs := c.All(program.Text)
 	specs = specs[len(specs)-min(len(specs), c.pathspecCount()):]
 	set := fileSet{top: c.dir}
-	repo := git.Find(in.Disk, c.dir)
+	repo := in.Git.Find(in.Disk, c.dir)
 	tracked := func(name string) bool { return repo != nil && repo.Tracks(name) }
 	switch standard := c.Has("--exclude-standard"); {
 	case c.Sub == "ls-files" && c.Has("-o"):
@@ -184,7 +191,8 @@ func (in *interpreter) gitFiles(c *call) {
 	case c.Has("--untracked", "--no-index"):
 		set.tree.SkipIgnored = true
 	default:
-		set.tree = action.Tree{Exclude: []string{".git/", "node_modules/"}, Confirm: tracked}
+		set.tree.Exclude = []string{".git/", "node_modules/"}
+		set.tree.Confirm = func(name string) bool { return tracked(name) || repo != nil && repo.Err != nil }
 	}
 	set = set.narrowed(func(e action.Entry) bool { return inPathspecs(specs, e.Rel) })
 	if c.Sub == "grep" {

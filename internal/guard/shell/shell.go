@@ -14,6 +14,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/fsys"
+	"heeler/internal/git"
 	"heeler/internal/guard/shell/patch"
 	"heeler/internal/guard/shell/windows"
 )
@@ -37,6 +38,7 @@ const (
 // Context is the world in which a command would run.
 type Context struct {
 	Disk *fsys.View
+	Git  git.Checkouts
 	// Dir is the working folder and Temp the temp folder, both in slash form.
 	Dir, Temp string
 	// Var returns a variable that the command inherits, or "". It may be nil.
@@ -106,6 +108,9 @@ type streams struct {
 }
 
 func newInterpreter(ctx Context) *interpreter {
+	if ctx.Git == nil {
+		ctx.Git = git.Checkouts{}
+	}
 	return &interpreter{
 		Context: ctx, steps: MaxSteps,
 		functions: map[string]function{}, aliases: map[string][]string{},
