@@ -21,7 +21,7 @@ type document struct {
 
 func (l *loader) parse(file, text string) (*document, bool) {
 	d := &document{loader: l, file: file}
-	front, body, closed := splitFrontMatter(text)
+	front, body, closed := SplitFrontMatter(text)
 	switch {
 	case !closed:
 		d.fail(CodeFrontMatter, 1, "the front matter is not closed", "end it with a line of ---")
@@ -35,10 +35,6 @@ func (l *loader) parse(file, text string) (*document, bool) {
 }
 
 func (d *document) readFrontMatter(front string) {
-	var simple bool
-	if d.props, simple = parseSimple(front); simple {
-		return
-	}
 	props, line, err := parseYAML(front)
 	if d.props = props; err != nil {
 		d.fail(CodeFrontMatter, line, "the front matter is not valid YAML: "+oneLine(err.Error(), 120),

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -37,7 +36,6 @@ type loader struct {
 	inputs []input
 
 	entries, bytes int
-	buffer         []byte
 }
 
 type input struct{ file, text string }
@@ -155,14 +153,15 @@ func (l *loader) read(e entry, limit int) (string, bool) {
 		l.fail(CodeSecret, e.file, 0, "this is a secret file, or a link to one, and would be copied for every agent to read", "remove it from here")
 		return "", false
 	}
-	text, err := l.readAtMost(l.abs(e.file), limit+1)
+	data, err := fsys.Read(l.abs(e.file), int64(limit))
+	text := string(data)
 	l.bytes += len(text)
 	switch {
-	case err != nil:
-		l.fail(CodeUnreadable, e.file, 0, "cannot read it: "+fsys.Cause(err), "make it readable")
-	case len(text) > limit:
+	case errors.Is(err, fsys.ErrTooLarge):
 		l.fail(CodeTooLarge, e.file, 0, fmt.Sprintf("the file is larger than the limit of %d KB", limit>>10),
 			fmt.Sprintf("shorten it; instructions hold at most %d characters", Limit))
+	case err != nil:
+		l.fail(CodeUnreadable, e.file, 0, "cannot read it: "+fsys.Cause(err), "make it readable")
 	case l.bytes > maxTotal:
 		l.fail(CodeTooLarge, e.file, 0, fmt.Sprintf("with this file the content passes %d MB", maxTotal>>20), "move what agents don't need elsewhere")
 	default:
@@ -170,28 +169,6 @@ func (l *loader) read(e entry, limit int) (string, bool) {
 		return text, true
 	}
 	return "", false
-}
-
-// readAtMost reuses one buffer and asks the system for nothing else, because
-// the hook reads every rule on every call. The file is known to be regular.
-func (l *loader) readAtMost(name string, limit int) (string, error) {
-	// With O_NONBLOCK the runtime saves the four calls that set and clear it.
-	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	data := l.buffer[:0]
-	for len(data) < limit && err == nil {
-		var n int
-		data = slices.Grow(data, 4<<10)
-		n, err = f.Read(data[len(data):cap(data)])
-		data = data[:len(data)+n]
-	}
-	if l.buffer = data; errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return string(data), err
 }
 
 func (l *loader) isSecret(file string) bool {
@@ -207,11 +184,11 @@ func (l *loader) markdown(e entry) (*document, bool) {
 	if !ok {
 		return nil, false
 	}
-	if !isText(text) {
+	if text = normalize(text); !isText(text) {
 		l.fail(CodeEncoding, e.file, 0, "the file is not UTF-8 text", "save it as UTF-8")
 		return nil, false
 	}
-	return l.parse(e.file, normalize(text))
+	return l.parse(e.file, text)
 }
 
 func isText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }

@@ -3,6 +3,8 @@ package content
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -32,8 +34,8 @@ type property struct {
 	pairs []property // of a mapping
 }
 
-// splitFrontMatter parts normalised text. The front matter starts on line 2.
-func splitFrontMatter(text string) (front, body string, closed bool) {
+// SplitFrontMatter parts normalised text. The front matter starts on line 2.
+func SplitFrontMatter(text string) (front, body string, closed bool) {
 	first, rest, _ := strings.Cut(text, "\n")
 	if strings.TrimRight(first, " \t") != "---" {
 		return "", text, true
@@ -48,75 +50,46 @@ func splitFrontMatter(text string) (front, body string, closed bool) {
 	return "", "", false
 }
 
-// parseSimple reads the forms that nearly all front matter has, many times
-// faster than a YAML parser, and gives up on anything else. Unlike YAML it
-// takes an unquoted glob that starts with "*", as the clients do.
-func parseSimple(front string) (props []property, ok bool) {
-	// indent is that of the current list's items, or one of these.
-	const noList, listMayStart = -1, -2
-	number, indent := 1, noList
+// quoteGlobs quotes the globs that people write bare, as the clients allow. YAML
+// would take a leading "*" for an alias, and braces in a list for a mapping.
+func quoteGlobs(front string) string {
+	quoted := func(value string, inList bool) string {
+		if strings.HasPrefix(value, "*") || inList && strings.Index(value, "{") > 0 && !strings.ContainsAny(value[:1], `"'`) {
+			return strconv.Quote(value)
+		}
+		return value
+	}
+	var out strings.Builder
+	inText := false
 	for line := range strings.Lines(front) {
-		number++
 		line = strings.TrimRight(line, " \n")
-		trimmed := strings.TrimLeft(line, " ")
-		if trimmed == "" || trimmed[0] == '#' {
-			continue
+		lead, value, found := strings.Cut(line, "- ")
+		if key, rest, ok := strings.Cut(line, ":"); ok && isWord(key) {
+			value = strings.TrimLeft(rest, " ")
+			lead, found = line[:len(line)-len(value)], true
+			inText = value != "" && value[0] != '#'
+		} else {
+			found = found && !inText && strings.TrimLeft(lead, " ") == ""
+			lead += "- "
+			value = strings.TrimLeft(value, " ")
 		}
-		if text, isItem := strings.CutPrefix(trimmed, "- "); isItem {
-			text, ok := simpleScalar(text)
-			if !ok || indent == noList || indent >= 0 && indent != len(line)-len(trimmed) {
-				return nil, false
+		if list, ok := strings.CutPrefix(value, "["); found && ok && strings.HasSuffix(list, "]") {
+			items := splitCommas(list[:len(list)-1])
+			if slices.ContainsFunc(items, func(item string) bool { return quoted(item, true) != item }) {
+				for i, item := range items {
+					items[i] = quoted(item, true)
+				}
+				line = lead + "[" + strings.Join(items, ", ") + "]"
 			}
-			last := &props[len(props)-1]
-			last.shape, last.items, indent = sequence, append(last.items, text), len(line)-len(trimmed)
-			continue
+		} else if found {
+			value, _, _ = strings.Cut(value, " #")
+			if quoted(value, false) != value {
+				line = lead + quoted(strings.TrimRight(value, " "), false)
+			}
 		}
-		p, ok := simpleProperty(line)
-		if !ok {
-			return nil, false
-		}
-		if p.line, indent = number, noList; len(line) == len(p.key)+1 {
-			indent = listMayStart
-		}
-		props = append(props, p)
+		out.WriteString(line + "\n")
 	}
-	return props, true
-}
-
-func simpleProperty(line string) (p property, ok bool) {
-	key, value, found := strings.Cut(line, ":")
-	if !found || !isWord(key) || value != "" && value[0] != ' ' {
-		return p, false
-	}
-	p.key, value = key, strings.TrimLeft(value, " ")
-	switch {
-	case value == "":
-		return p, true
-	case value[0] != '[' || value[len(value)-1] != ']':
-		p.text, ok = simpleScalar(value)
-		return p, ok
-	}
-	p.shape = sequence
-	for _, part := range splitCommas(value[1 : len(value)-1]) {
-		text, ok := simpleScalar(part)
-		if !ok || text == part && strings.ContainsAny(part, "[]:?") {
-			return p, false
-		}
-		p.items = append(p.items, text)
-	}
-	return p, true
-}
-
-func simpleScalar(s string) (string, bool) {
-	if s = strings.TrimLeft(s, " "); s == "" || strings.ContainsAny(s, "\t\r") {
-		return "", false
-	}
-	if q := s[0]; q == '"' || q == '\'' {
-		inner, closed := strings.CutSuffix(s[1:], s[:1])
-		return inner, closed && strings.IndexByte(inner, q) < 0 && strings.IndexByte(inner, '\\') < 0
-	}
-	special := strings.IndexByte("[]{}&!|>%@`#,?:-~", s[0]) >= 0 || strings.EqualFold(s, "null")
-	return s, !special && !strings.Contains(s, ": ") && !strings.Contains(s, " #") && s[len(s)-1] != ':'
+	return out.String()
 }
 
 func isWord(s string) bool {
@@ -166,7 +139,7 @@ func parseYAML(front string) (props []property, line int, err error) {
 	if strings.Count(front, "[")+strings.Count(front, "{") > 500 {
 		return nil, 2, errors.New("it has too many brackets")
 	}
-	file, err := parser.ParseBytes([]byte(front), 0, parser.AllowDuplicateMapKey())
+	file, err := parser.ParseBytes([]byte(quoteGlobs(front)), 0, parser.AllowDuplicateMapKey())
 	var syntax syntaxError
 	switch {
 	case errors.As(err, &syntax) && syntax.GetToken() != nil:

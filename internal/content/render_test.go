@@ -57,27 +57,19 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
-func TestTheFastParserAgreesWithYAML(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 4))
-	value := func() string {
-		return jumble(r, 4, "a", "b/c", "x*", " ", ",", ":", "#", `"`, "'", `"q"`, "'s'", "[", "]", "-", "true", "null", "~", "é", "|")
-	}
-	compared := 0
-	for range 20000 {
-		var front string
-		for range 1 + r.IntN(3) {
-			front += []string{"k: " + value(), "paths:", "- " + value(), "  - " + value(), "l: [" + value() + "]", "# c"}[r.IntN(6)] + "\n"
+func TestGlobsNeedNoQuotes(t *testing.T) {
+	for plain, quoted := range map[string]string{
+		"paths: *.go":                          `paths: "*.go"`,
+		"paths:   **/*.go # ours":              `paths: "**/*.go"`,
+		"paths: [*.go, src/**, **/*.{a,b}]":    `paths: ["*.go", "src/**", "**/*.{a,b}"]`,
+		"paths: [src/*.{a,b}, lib]":            `paths: ["src/*.{a,b}", "lib"]`,
+		"paths:\n  - *.go\n  - docs\n":         `paths: ["*.go", docs]`,
+		"paths: # ours\n- **/a b\n":            `paths: ["**/a b"]`,
+		"description: |-\n  - *one* of them\n": `description: "- *one* of them"`,
+	} {
+		got, _, err := parseYAML(plain)
+		if want, _, _ := parseYAML(quoted); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %+v, %v; want %+v", plain, got, err, want)
 		}
-		fast, ok := parseSimple(front)
-		if !ok || len(fast) == 0 {
-			continue
-		}
-		compared++
-		if full, _, err := parseYAML(front); err != nil || !reflect.DeepEqual(fast, full) {
-			t.Fatalf("%q:\nfast %+v\nfull %+v, %v", front, fast, full, err)
-		}
-	}
-	if compared < 1000 {
-		t.Errorf("only %d cases took the fast path", compared)
 	}
 }

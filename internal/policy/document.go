@@ -87,9 +87,6 @@ func decode(file string, text []byte) (*document, error) {
 }
 
 func (d *document) readable() error {
-	if fsys.IsUTF16(d.text) {
-		return &Error{File: d.file, Line: 1, Column: 1, Message: "the file is UTF-16; save it as UTF-8"}
-	}
 	depth, line := 0, 1
 	for _, c := range d.text {
 		switch c {

@@ -23,9 +23,9 @@ func AddNames(text []byte, key string, names []string) []byte {
 		quoted[i] = strconv.Quote(name)
 	}
 	added := strings.Join(quoted, ", ")
-	body := bytes.TrimPrefix(text, []byte(fsys.BOM))
+	mark, body := fsys.CutBOM(text)
 	insert := func(at int, s string) []byte {
-		return slices.Insert(slices.Clone(text), len(text)-len(body)+at, []byte(s)...)
+		return slices.Concat([]byte(mark), body[:at], []byte(s), body[at:])
 	}
 
 	var parser unstable.Parser

@@ -108,7 +108,6 @@ func TestErrorsNameThePlaceAndTheWayOut(t *testing.T) {
 		{exception + "rule = \"privilege\"\nread = [\"x\"]", "another kind of thing"},
 		{v1 + "clients =\u00a0[]", ":2:10: there is a no-break space"},
 		{v1 + "clients = [“codex”]", "curly quote"},
-		{"\xff\xfev\x00", "save it as UTF-8"},
 		{v1 + "x = " + strings.Repeat("[", 100000), "nest deeper"},
 		{v1 + "[network]\nallow = [\"https://example.com\"]", "write a bare host"},
 		{v1 + "[mcp]\nallow = [\"mcp__docs__get\"]", `write "server" or "server/tool"`},

@@ -129,25 +129,15 @@ func (s Starter) addTo(root string, text []byte) ([]byte, error) {
 	return policy.AddNames(text, "clients", without(s.Clients, pol.Clients)), nil
 }
 
-// writePolicy goes by way of a rename, so that a kill leaves no half policy.
 func writePolicy(root string, text []byte) error {
-	file, mode := fsys.Resolve(filepath.Join(root, policy.File)), fs.FileMode(0o666)
+	file, mode := fsys.Resolve(filepath.Join(root, policy.File)), fs.FileMode(0o644)
 	if !strings.HasPrefix(file, fsys.Resolve(root)+string(filepath.Separator)) {
 		return fmt.Errorf("%s leads out of the repository by a link; replace the link with a copy", policy.File)
 	}
 	if info, err := os.Stat(file); err == nil {
 		mode = info.Mode().Perm()
 	}
-	draft := fmt.Sprintf("%s.%d.new", file, os.Getpid())
-	err := os.MkdirAll(filepath.Dir(file), 0o777)
-	if err == nil {
-		err = os.WriteFile(draft, text, mode)
-	}
-	if err == nil {
-		err = os.Rename(draft, file)
-	}
-	if err != nil {
-		_ = os.Remove(draft) // there may be none
+	if err := fsys.WriteFile(file, text, mode); err != nil {
 		return fmt.Errorf("cannot write %s: %s; make the folder writable, or free some space", policy.File, fsys.Cause(err))
 	}
 	return nil

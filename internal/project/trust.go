@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"heeler/internal/client"
+	"heeler/internal/fsys"
 	"heeler/internal/guard/state"
 	"heeler/internal/project/install"
 	"heeler/internal/settings"
@@ -128,11 +129,7 @@ func (t *TrustPlan) Apply() error {
 }
 
 func keepRecord(file, text string) error {
-	err := os.MkdirAll(filepath.Dir(file), 0o700)
-	if err == nil {
-		err = os.WriteFile(file, []byte(text), 0o600)
-	}
-	if err != nil {
+	if err := fsys.WriteFile(file, []byte(text), 0o600); err != nil {
 		return fmt.Errorf("cannot keep a record for --undo: %w", err)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
+	"heeler/internal/fsys"
 )
 
 // The limits of one call. The deadline is well inside client.HookTimeout.
@@ -79,7 +80,7 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 		return h.fail(progress.Load(), "too-large", fmt.Sprintf("the call is larger than %d MB", MaxEnvelope>>20), "Split it into smaller ones.")
 	}
 	// Cursor on Windows sends one byte order mark, or two.
-	envelope = bytes.TrimLeft(envelope, "\ufeff \t\r\n")
+	envelope = bytes.TrimSpace(fsys.Normalize(fsys.Normalize(envelope)))
 	if err != nil || len(envelope) == 0 {
 		return h.fail(progress.Load(), "bad-envelope", "the hook's input is empty or unreadable", byHand)
 	}

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +8,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"heeler/internal/fsys"
 
 	"github.com/gofrs/flock"
 )
@@ -23,22 +24,13 @@ var errNewer = errors.New("a newer Heeler wrote it")
 
 // read decodes a state file into v. A file that was never written is no error.
 func (s Store) read(name string, v any) (found bool, err error) {
-	info, err := os.Stat(s.path(name))
-	switch {
-	case s.neverWritten(err):
-		return false, nil
-	case err != nil:
-		return false, err
-	case !info.Mode().IsRegular() || info.Size() > maxFileSize:
-		return false, errors.New("it is not a small, regular file")
-	}
-	data, err := os.ReadFile(s.path(name))
-	if errors.Is(err, fs.ErrNotExist) {
+	data, err := fsys.Read(s.path(name), maxFileSize)
+	if s.neverWritten(err) {
 		return false, nil
 	} else if err != nil {
-		return false, err
+		return false, errors.New(fsys.Cause(err))
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	data = fsys.Normalize(data)
 	var head struct {
 		Version int `json:"version"`
 	}
@@ -71,19 +63,10 @@ func (s Store) write(name string, v any) error {
 	if err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(s.dir, name+".*")
-	if err != nil {
-		return err
+	if info, err := os.Lstat(s.path(name)); err == nil && !info.Mode().IsRegular() {
+		_ = s.remove(name) // if it stays, the write says so
 	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(append(data, '\n'))
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	if info, err := os.Lstat(s.path(name)); err == nil && info.IsDir() {
-		return errors.Join(os.RemoveAll(s.path(name)), os.Rename(f.Name(), s.path(name)))
-	}
-	return patiently(func() error { return os.Rename(f.Name(), s.path(name)) })
+	return patiently(func() error { return fsys.WriteFile(s.path(name), append(data, '\n'), 0o600) })
 }
 
 func (s Store) remove(name string) error {

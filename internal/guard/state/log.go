@@ -78,7 +78,7 @@ func (s Store) append(e Entry, call Call) error {
 	}
 	// Without the lock the line is still appended whole. Only rotation and the
 	// search for its twin are left out: a double line beats a lost one.
-	unlock, err := s.lock(logLock, logWait)
+	unlock, err := s.lock(logLock, s.logWait)
 	locked := err == nil
 	if locked {
 		defer unlock()

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	_, _ = io.Copy(io.Discard, os.Stdin)
-	s := Store{dir: dir, logLimit: 14 << 10}
+	s := Store{dir: dir, logLimit: 14 << 10, logWait: time.Hour}
 	for i := range linesEach {
 		// Two hooks share each conversation. The last call is this one's alone.
 		key := strconv.Itoa(i)

@@ -48,6 +48,7 @@ type Store struct {
 	home, dir string
 	// logLimit is the size at which the log is rotated.
 	logLimit int64
+	logWait  time.Duration
 }
 
 // Open returns the store for the policy at root, which is the same through
@@ -59,7 +60,7 @@ func Open(home, root string) Store {
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		root = resolved
 	}
-	return Store{home: home, dir: filepath.Join(home, checkoutKey(runtime.GOOS, root)), logLimit: logLimit}
+	return Store{home: home, dir: filepath.Join(home, checkoutKey(runtime.GOOS, root)), logLimit: logLimit, logWait: logWait}
 }
 
 func checkoutKey(goos, root string) string {

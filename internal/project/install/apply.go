@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"heeler/internal/fsys"
 	"heeler/internal/settings"
 )
 
@@ -150,7 +151,7 @@ func changedError(name string) error {
 
 func unwritable(name string, err error) error {
 	return &settings.FileError{
-		Path: name, Cause: "cannot be written: " + reason(err), Err: err,
+		Path: name, Cause: "cannot be written: " + fsys.Cause(err), Err: err,
 		Fix: "check its permissions and the free space, then run the command again",
 	}
 }

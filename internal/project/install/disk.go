@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"heeler/internal/fsys"
 	"heeler/internal/settings"
 	"heeler/internal/settings/splice"
 )
@@ -56,7 +57,7 @@ func (s Site) exclude(alone bool) (release func(), err error) {
 	}
 	if err != nil {
 		return nil, &settings.FileError{
-			Path: s.Root, Cause: "cannot be locked: " + reason(err), Err: err,
+			Path: s.Root, Cause: "cannot be locked: " + fsys.Cause(err), Err: err,
 			Fix: "wait for the other Heeler that is working here, then run the command again",
 		}
 	}
@@ -151,7 +152,7 @@ func (t *transaction) writeTemp(w write) error {
 		return err
 	}
 	create := func() (*os.File, error) {
-		return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|quickOpen, w.mode.Perm())
+		return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, w.mode.Perm())
 	}
 	f, err := create()
 	if errors.Is(err, fs.ErrExist) && os.Remove(name) == nil {

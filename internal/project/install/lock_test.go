@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"heeler/internal/fsys"
 	"heeler/internal/settings"
 )
 
@@ -24,7 +25,7 @@ func TestFormat1StaysReadable(t *testing.T) {
 	old := newRepo(t, nil)
 	for name, text := range repoIn(t, "testdata/format1", nil).tree() {
 		// The names are disguised so that no client takes the files for its own.
-		old.put(strings.NewReplacer("dot-", ".", "+", "/", ".txt", "").Replace(name), string(plainText([]byte(text))))
+		old.put(strings.NewReplacer("dot-", ".", "+", "/", ".txt", "").Replace(name), string(fsys.Normalize([]byte(text))))
 	}
 	fresh := newRepo(t, usersFiles)
 	fresh.sync(forced(everything("1")))

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"heeler/internal/settings/splice"
+	"heeler/internal/fsys"
 	"heeler/internal/version"
 )
 
@@ -24,7 +24,7 @@ func decodeLock(name string, data []byte) (lock, health, error) {
 	if data == nil {
 		return lock{}, absent, nil
 	}
-	data = bytes.TrimPrefix(data, []byte(splice.BOM))
+	data = fsys.Normalize(data)
 	l, state := lock{}, sound
 	if !l.parse(data) {
 		var theirs lock

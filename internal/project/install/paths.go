@@ -9,16 +9,12 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 
+	"heeler/internal/fsys"
 	"heeler/internal/settings"
 )
 
 const maxLinks = 40
-
-// quickOpen means nothing for a regular file, but saves the four calls by which
-// the runtime would set and clear it.
-const quickOpen = syscall.O_NONBLOCK
 
 // spot is a place on disk with every link resolved.
 type spot struct {
@@ -179,7 +175,7 @@ func (s spot) read() ([]byte, error) {
 	case s.info.Size() > settings.MaxFileSize:
 		return nil, settings.TooLarge(s.name, settings.MaxFileSize)
 	}
-	f, err := os.OpenFile(s.path, os.O_RDONLY|quickOpen, 0)
+	f, err := os.Open(s.path)
 	if err != nil {
 		return nil, unreadable(s.name, err)
 	}
@@ -192,16 +188,5 @@ func (s spot) read() ([]byte, error) {
 }
 
 func unreadable(name string, err error) error {
-	return &settings.FileError{Path: name, Cause: "cannot be read: " + reason(err), Fix: "check the path and its permissions", Err: err}
-}
-
-// reason returns the cause of err without the path that the system adds.
-func reason(err error) string {
-	if fault := (*fs.PathError)(nil); errors.As(err, &fault) {
-		return fault.Err.Error()
-	}
-	if fault := (*os.LinkError)(nil); errors.As(err, &fault) {
-		return fault.Err.Error()
-	}
-	return err.Error()
+	return &settings.FileError{Path: name, Cause: "cannot be read: " + fsys.Cause(err), Fix: "check the path and its permissions", Err: err}
 }

@@ -8,8 +8,8 @@ import (
 	"path"
 	"slices"
 
+	"heeler/internal/fsys"
 	"heeler/internal/settings"
-	"heeler/internal/settings/splice"
 )
 
 // planner holds the state of one call of Site.Plan.
@@ -154,7 +154,7 @@ func (t *target) setShared(data []byte) {
 }
 
 func isBlank(data []byte) bool {
-	return len(bytes.TrimSpace(bytes.TrimPrefix(data, []byte(splice.BOM)))) == 0
+	return len(bytes.TrimSpace(fsys.Normalize(data))) == 0
 }
 
 // finish turns the edited targets into statuses, changes and the next lock.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"heeler/internal/fsys"
 	"heeler/internal/settings"
 	"heeler/internal/settings/block"
 	"heeler/internal/settings/splice"
@@ -29,20 +30,11 @@ func hasHeader(data []byte) bool {
 
 func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 || !utf8.Valid(data) }
 
-// plainText drops what a checkout or an editor on Windows adds.
-func plainText(data []byte) []byte {
-	data = bytes.TrimPrefix(data, []byte(splice.BOM))
-	if bytes.IndexByte(data, '\r') < 0 {
-		return data
-	}
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-}
-
 func hashFile(name string, data []byte) string {
 	if isBinary(data) {
 		return splice.Hash(data)
 	}
-	data = plainText(data)
+	data = fsys.Normalize(data)
 	if ext := path.Ext(name); ext == ".json" || ext == ".jsonc" || ext == ".toml" {
 		if doc, err := settings.Parse(name, data, &splice.Notes{}); err == nil {
 			if v, _ := doc.Get(nil); settings.JSON(v) != "{}" {
@@ -54,7 +46,7 @@ func hashFile(name string, data []byte) string {
 }
 
 func hashBlock(content string) string {
-	return splice.Hash(bytes.TrimSpace(plainText([]byte(content))))
+	return splice.Hash(bytes.TrimSpace(fsys.Normalize([]byte(content))))
 }
 
 // editWhole plans the File entry of t, if it has one.
@@ -122,10 +114,10 @@ func (t *target) putWhole(s *slot) {
 	old, text := t.after, append([]byte{}, s.entry.Text...)
 	if !s.entry.Executable && s.state != Conflict && !isBinary(text) && !isBinary(old) {
 		if splice.Newline(old) == "\r\n" {
-			text = bytes.ReplaceAll(plainText(text), []byte("\n"), []byte("\r\n"))
+			text = bytes.ReplaceAll(fsys.Normalize(text), []byte("\n"), []byte("\r\n"))
 		}
-		if bom := []byte(splice.BOM); bytes.HasPrefix(old, bom) && !bytes.HasPrefix(text, bom) {
-			text = append(bom, text...)
+		if mark, _ := fsys.CutBOM(old); !bytes.HasPrefix(text, []byte(mark)) {
+			text = append([]byte(mark), text...)
 		}
 	}
 	t.after, t.mode = text, t.wantedMode(s)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"heeler/internal/fsys"
 	"heeler/internal/settings/splice"
 	"heeler/internal/settings/value"
 )
@@ -23,7 +24,7 @@ type Doc struct {
 	root   hujson.Value
 	source []byte
 	lines  splice.Lines
-	bom    bool
+	mark   string
 	style  style
 	notes  *splice.Notes
 	err    error
@@ -31,8 +32,8 @@ type Doc struct {
 
 // Parse reads data. Edits are recorded in notes.
 func Parse(data []byte, notes *splice.Notes) (*Doc, error) {
-	body, bom := bytes.CutPrefix(data, []byte(splice.BOM))
-	d := &Doc{source: append(body[:len(body):len(body)], '\n'), bom: bom, notes: notes}
+	mark, body := fsys.CutBOM(data)
+	d := &Doc{source: append(body[:len(body):len(body)], '\n'), mark: mark, notes: notes}
 	empty, err := survey(d.source)
 	if err != nil {
 		return nil, err
@@ -111,10 +112,7 @@ func syntaxError(err error, body []byte) error {
 
 // Bytes returns the file as edited.
 func (d *Doc) Bytes() ([]byte, error) {
-	out := []byte{}
-	if d.bom {
-		out = append(out, splice.BOM...)
-	}
+	out := append([]byte{}, d.mark...)
 	if d.root.Value == nil {
 		return append(out, d.root.BeforeExtra...), d.err
 	}

@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"sort"
 	"strings"
-)
 
-// BOM is the byte order mark that Windows editors put before UTF-8 text.
-const BOM = "\ufeff"
+	"heeler/internal/fsys"
+)
 
 // Newline returns the line ending of the first line of data.
 func Newline(data []byte) string {
@@ -22,14 +21,15 @@ type Text struct {
 	Body string
 	// NL is the file's line ending.
 	NL      string
-	bom     bool
+	mark    string
 	unended string
 }
 
 // NewText splits data into its lines and its habits.
 func NewText(data []byte) Text {
-	body, bom := strings.CutPrefix(string(data), BOM)
-	t := Text{Body: body, NL: Newline(data), bom: bom}
+	mark, text := fsys.CutBOM(data)
+	body := string(text)
+	t := Text{Body: body, NL: Newline(data), mark: mark}
 	if body != "" && !strings.HasSuffix(body, "\n") {
 		if strings.HasSuffix(body, "\r") {
 			t.Body += "\r\n" // a bare LF would make the user's CR half of the ending
@@ -60,10 +60,7 @@ func (t *Text) Bytes(notes *Notes) []byte {
 	case notes.Unended == "":
 		notes.Unended = t.unended
 	}
-	if t.bom {
-		body = BOM + body
-	}
-	return append([]byte{}, body...)
+	return append([]byte{}, t.mark+body...)
 }
 
 // Styled gives LF-ended lines the file's line ending.
