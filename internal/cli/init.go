@@ -92,11 +92,7 @@ func validNames(s project.Starter) (project.Starter, error) {
 
 // starter fills in what the flags leave open, from the repository and the user.
 func (a *app) starter(root string, s project.Starter, asking bool) (project.Starter, error) {
-	detected, err := project.DetectPresets(root)
-	if err != nil {
-		return s, err
-	}
-	s.Presets = append(detected, s.Presets...)
+	s.Presets = append(project.DetectPresets(root), s.Presets...)
 	if len(s.Clients) == 0 {
 		s.Clients = project.DetectClients(root, os.Getenv)
 		if asking {

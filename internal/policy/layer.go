@@ -18,31 +18,22 @@ type folder struct {
 	// inherited holds the rules that are not core, but that an extended policy has
 	// called for. Like core rules, they take an exception only with an approver.
 	inherited map[string]bool
-	// presetRules holds the ids of the rules in each preset's file.
-	presetRules map[string][]string
 	// What a lower layer has settled for those above it.
 	networkClosed, writableSet, hostsSet, toolsSet bool
 }
 
 // fold turns the files, the project's own last, into one policy.
 func fold(docs []*document) (*Policy, error) {
-	f := folder{first: map[string]int{}, inherited: map[string]bool{}, presetRules: map[string][]string{}}
-	layers := []string{"builtin.toml"}
+	f := folder{first: map[string]int{}, inherited: map[string]bool{}}
+	f.builtIn(version1)
 	for _, doc := range docs {
 		f.Presets = union(f.Presets, doc.Presets)
 	}
 	for _, name := range f.Presets {
-		layers = append(layers, presetFile(name))
-	}
-	for _, name := range layers {
-		doc, err := readEmbedded(name)
-		if err != nil {
-			return nil, err
+		if preset(name).closed {
+			f.Sandbox.Level, f.Network, f.MCP = Strict, &AllowList{}, &AllowList{}
 		}
-		f.embedded(&doc.document)
-		for _, rule := range doc.Rules {
-			f.presetRules[name] = append(f.presetRules[name], rule.ID)
-		}
+		f.builtIn(preset(name).rules)
 	}
 	for i, doc := range docs {
 		inherited := i < len(docs)-1
@@ -67,13 +58,11 @@ func fold(docs []*document) (*Policy, error) {
 	return &f.Policy, nil
 }
 
-// embedded adds the built-in rules or a preset. Here one rule may be spread
+// builtIn adds the built-in rules or a preset's. Here one rule may be spread
 // over several tables.
-func (f *folder) embedded(doc *document) {
-	f.Sandbox.Level = cmp.Or(doc.Sandbox.Level, f.Sandbox.Level)
-	// A preset's list is empty: it only says that there is one, for the project to fill.
-	f.Network, f.MCP = cmp.Or(f.Network, doc.Network), cmp.Or(f.MCP, doc.MCP)
-	for _, rule := range doc.Rules {
+func (f *folder) builtIn(rules []Rule) {
+	f.Rules = slices.Grow(f.Rules, len(rules))
+	for _, rule := range rules {
 		i, known := f.first[rule.ID]
 		switch {
 		case !known:
@@ -83,12 +72,8 @@ func (f *folder) embedded(doc *document) {
 			continue
 		default:
 			base := f.Rules[i]
-			rule.Core = base.Core
+			rule.Core, rule.Effect, rule.Summary = base.Core, cmp.Or(rule.Effect, base.Effect), cmp.Or(rule.Summary, base.Summary)
 			rule.Reason, rule.Instead = cmp.Or(rule.Reason, base.Reason), cmp.Or(rule.Instead, base.Instead)
-			rule.Summary = cmp.Or(rule.Summary, base.Summary)
-			if base.Effect == action.Deny {
-				rule.Effect = action.Deny
-			}
 		}
 		f.Rules = append(f.Rules, rule)
 	}
@@ -98,7 +83,9 @@ func (f *folder) embedded(doc *document) {
 func (f *folder) inherit(doc *document) {
 	var ids []string
 	for _, name := range doc.Presets {
-		ids = append(ids, f.presetRules[presetFile(name)]...)
+		for _, rule := range preset(name).rules {
+			ids = append(ids, rule.ID)
+		}
 	}
 	if doc.Network != nil || slices.Contains(ids, "web-fetch") {
 		ids = append(ids, "web-fetch", "network-tools")

@@ -1,5 +1,5 @@
 // Package policy loads, layers and validates .heeler/policy.toml. The built-in
-// rules and the presets are embedded files in the same format, so a loaded
+// rules and the presets are compiled in as the same kind of value, so a loaded
 // Policy is one flat list of rules and the exceptions to them.
 package policy
 
@@ -159,9 +159,9 @@ type Rule struct {
 	// files that users write, only an extended one holds core rules.
 	Core bool `toml:"core"`
 	// Predicate names logic in the guard, for what patterns cannot say. Only
-	// embedded rules have one.
+	// built-in rules have one.
 	Predicate string `toml:"predicate"`
-	// Summary says in a few words what an embedded rule covers.
+	// Summary says in a few words what a built-in rule covers.
 	Summary string `toml:"summary"`
 
 	Origin Origin `toml:"-"`
@@ -169,7 +169,7 @@ type Rule struct {
 
 // Origin says where a rule, exception or sign-off was written.
 type Origin struct {
-	// File is a path from the root. It is empty for embedded data.
+	// File is a path from the root. It is empty for built-in rules.
 	File string
 	// Index counts the tables of the same kind in File, from 0.
 	Index int

@@ -34,16 +34,15 @@ func DetectClients(root string, getenv func(string) string) []string {
 }
 
 // DetectPresets returns the presets that the repository's files call for.
-func DetectPresets(root string) ([]string, error) {
-	presets, err := policy.Presets()
+func DetectPresets(root string) []string {
 	paths := git.Open(root).Paths()
 	var names []string
-	for _, preset := range presets {
+	for _, preset := range policy.Presets() {
 		if slices.ContainsFunc(paths, func(path string) bool { return !borrowed(path) && calls(path, preset) }) {
 			names = append(names, preset.Name)
 		}
 	}
-	return names, err
+	return names
 }
 
 func calls(path string, preset policy.Preset) bool {
@@ -58,10 +57,9 @@ func borrowed(path string) bool {
 // suggestedCommands returns the usual commands of the first of the presets
 // whose files stand at the root, where those commands would run.
 func suggestedCommands(root string, names []string) policy.Project {
-	presets, _ := policy.Presets()
 	var found policy.Project
 	paths := git.Open(root).Paths()
-	for _, preset := range presets {
+	for _, preset := range policy.Presets() {
 		if slices.Contains(names, preset.Name) && slices.ContainsFunc(paths, func(path string) bool { return !strings.Contains(path, "/") && calls(path, preset) }) {
 			found = cmp.Or(found, preset.Suggested)
 		}

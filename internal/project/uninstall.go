@@ -63,7 +63,7 @@ func likely(root string) *Project {
 			s.Clients = append(s.Clients, pack.Name())
 		}
 	}
-	s.Presets, _ = DetectPresets(root)
+	s.Presets = DetectPresets(root)
 	pol, err := policy.Parse(root, s.Text(root))
 	if err != nil {
 		return nil
