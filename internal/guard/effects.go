@@ -4,11 +4,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 
 	"heeler/internal/action"
 	"heeler/internal/guard/shell"
 	"heeler/internal/guard/shell/windows"
+	"heeler/internal/match"
 )
 
 // Effects returns all that a call would do, with absolute paths in slash form.
@@ -49,7 +49,7 @@ func Effects(call action.Call, env Env) []action.Effect {
 	if call.Patch != "" {
 		effects = append(effects, eitherWay(ctx, shell.Patch(ctx, call.Patch))...)
 	}
-	verbs := nameWords(tool)
+	verbs := words(match.NameWords(tool))
 	for _, arg := range call.Args {
 		effects = append(effects, argumentEffects(ctx, verbs, arg)...)
 	}
@@ -98,19 +98,6 @@ func locate(ctx shell.Context, name string) string {
 // words are the lower-case parts of a name such as "readTextFile" or "dest_path".
 type words []string
 
-func nameWords(name string) words {
-	var b strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			b.WriteByte(' ')
-		}
-		b.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.FieldsFunc(b.String(), func(r rune) bool { return !unicode.IsLetter(r) })
-}
-
 func (w words) has(wanted ...string) bool {
 	return slices.ContainsFunc(w, func(word string) bool { return slices.Contains(wanted, word) })
 }
@@ -121,7 +108,7 @@ const maxArgument = 4096
 // argumentEffects guesses what a tool that no pack knows does with one argument,
 // from the names of both. Prose, queries and content are never paths.
 func argumentEffects(ctx shell.Context, tool words, arg action.Arg) []action.Effect {
-	key := nameWords(arg.Key)
+	key := words(match.NameWords(arg.Key))
 	if key.has("command", "cmd", "commandline") {
 		return shell.Script(ctx, arg.Value, "")
 	}

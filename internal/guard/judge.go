@@ -6,6 +6,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/fsys"
+	"heeler/internal/guard/family"
 	"heeler/internal/guard/state"
 	"heeler/internal/match"
 	"heeler/internal/policy"
@@ -20,6 +21,7 @@ type judge struct {
 	root, home folder
 	folders    map[string]folder
 	stops      []action.Stop
+	world      *family.World
 }
 
 func (g *Guard) newJudge(call action.Call, effects []action.Effect) *judge {

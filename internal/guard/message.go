@@ -38,6 +38,7 @@ func (j *judge) object(rule *policy.Rule, decision action.Decision, effect actio
 		stop.Cause = j.actor(effect) + " would contact a host that is not known before it runs"
 		stop.Instead = "Write the URL out, or set its variable in the same command."
 	}
+	j.explainFamily(rule, &stop)
 	j.add(stop)
 }
 

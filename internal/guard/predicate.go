@@ -14,6 +14,9 @@ import (
 // callPredicate decides the embedded rules about commands, hosts and MCP tools
 // that patterns alone cannot express.
 func (j *judge) callPredicate(rule *policy.Rule, e action.Effect) bool {
+	if j.familyRow(rule, e) != nil {
+		return true
+	}
 	switch e.Kind {
 	case action.MCP:
 		return rule.Predicate == "mcp" && j.Policy.MCP != nil && !anyTool(j.Policy.MCP.Allow, e)
@@ -54,7 +57,9 @@ func (j *judge) filePredicate(rule *policy.Rule, s *subject, p place) bool {
 	case "environment-dump":
 		return s.Kind == action.Read && strings.HasPrefix(p.path, "/proc/") && path.Base(p.path) == "environ"
 	}
-	return false
+	named := s.Effect
+	named.Path = p.path
+	return j.familyRow(rule, named) != nil
 }
 
 func (j *judge) hostAllowed(host string) bool {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // AnyHost reports whether a pattern covers the host. "*.example.com" covers
@@ -66,4 +67,19 @@ func Word(pattern, s string) bool {
 		_, s, ok = strings.Cut(s, part)
 	}
 	return false
+}
+
+// NameWords returns the parts of a name such as "readTextFile" or "dest_path", in
+// lower case.
+func NameWords(name string) []string {
+	var b strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			b.WriteByte(' ')
+		}
+		b.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.FieldsFunc(b.String(), func(r rune) bool { return !unicode.IsLetter(r) })
 }
