@@ -21,7 +21,6 @@ func (a *app) checkCommand() *cobra.Command {
 			"drifted or is stale, or something in the repository disables a layer. --format also takes sarif.",
 		Example:     "  heeler check --strict --against origin/main --format sarif",
 		Annotations: map[string]string{"formats": "sarif"},
-		Args:        operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if against == "" && cmd.Flags().Changed("against") {
 				return usageError{errors.New("--against is empty; name a commit, or leave the flag out")}

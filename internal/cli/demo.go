@@ -12,29 +12,22 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "demo",
-		Short: "See real verdicts in a scratch repository; needs no client or account",
-		Args:  operands(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			heeler, err := os.Executable()
-			if err != nil {
-				return err
-			}
-			result, err := demo.Run(heeler)
-			if err != nil {
-				return err
-			}
-			if a.format == "json" {
-				return a.json(result)
-			}
-			a.demo(result)
-			return nil
-		},
-	}
+	return &cobra.Command{Use: "demo", Short: "See real verdicts in a scratch repository; needs no client or account", RunE: a.demo}
 }
 
-func (a *app) demo(r demo.Result) {
+func (a *app) demo(*cobra.Command, []string) error {
+	heeler, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	result, err := demo.Run(heeler)
+	if err != nil {
+		return err
+	}
+	return a.show(result, func() { a.showDemo(result) })
+}
+
+func (a *app) showDemo(r demo.Result) {
 	var areas []string
 	for _, path := range r.Generated {
 		areas = append(areas, project.Area(path))

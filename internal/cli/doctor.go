@@ -16,18 +16,13 @@ func (a *app) doctorCommand() *cobra.Command {
 		Short: "Say whether protection is really on, on this workstation",
 		Long: "Checks the repository, the binary that hooks run, and each client's version and trust, and lists what\n" +
 			"each client loads from outside the repository. Exits 1 if protection is off.",
-		Args: operands(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			w, err := here()
 			if err != nil {
 				return err
 			}
 			report := audit.Doctor(w, a.now)
-			if a.format == "json" {
-				return cmp.Or(a.json(report), outcome(report.Findings))
-			}
-			a.diagnosis(report)
-			return outcome(report.Findings)
+			return cmp.Or(a.show(report, func() { a.diagnosis(report) }), outcome(report.Findings))
 		},
 	}
 }

@@ -50,6 +50,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Short:   "Show the guard's verdict on a command or a path; runs nothing",
 		Long:    "Prints the verdict, the effects found and the rule behind it. Exits 1 if the call would be stopped.",
 		Example: "  heeler explain 'git -C . push'\n  heeler explain --write go.sum",
+		Args:    cobra.ArbitraryArgs,
 		RunE: func(_ *cobra.Command, args []string) error {
 			call := action.Call{Tool: "explain", Dialect: action.Dialect(shell)}
 			dialects := []string{string(action.POSIX), string(action.PowerShell), string(action.Cmd)}

@@ -18,8 +18,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Long: "Prints a file for you to deploy with your device management. It needs no trust, and locks out the flags\n" +
 			"that bypass protection. Where it goes, and what it cannot carry, is said on stderr.",
 		Example: "  heeler export codex > requirements.toml",
-		Args:    operands(1, 1), ValidArgs: registry.Names(),
-		RunE: func(_ *cobra.Command, args []string) error { return a.export(args[0]) },
+		RunE:    func(_ *cobra.Command, args []string) error { return a.export(args[0]) },
 	}
 }
 

@@ -39,7 +39,6 @@ func (a *app) grantCommand() *cobra.Command {
 		Long: "A grant answers a rule that asks, in this checkout, for at most 8 hours. It never lifts a denial.\n" +
 			"Without a rule, lists the grants in force.",
 		Example: "  heeler grant ci-config --for 30m --path .github/workflows/ci.yml\n  heeler grant --revoke ci-config",
-		Args:    operands(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := store()
 			g.Rule = strings.Join(args, "")

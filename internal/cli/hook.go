@@ -20,7 +20,6 @@ func hookCommand() *cobra.Command {
 		Short: "Judge one tool call; clients run this",
 		Long: "Reads the client's hook envelope on stdin and answers in the client's own form. It prints nothing\n" +
 			"that allows a call. With no policy found it denies, unless --user is given.",
-		Args: operands(1, 1), ValidArgs: registry.Names(),
 		RunE: func(_ *cobra.Command, args []string) error { return exitCode(runHook(args[0], user)) },
 	}
 	cmd.Flags().BoolVar(&user, "user", false, "as the user-level hook: stay silent outside governed projects")

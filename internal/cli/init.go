@@ -29,12 +29,11 @@ func (a *app) initCommand() *cobra.Command {
 		Long: "Detects the clients and the stack, writes a short policy to .heeler/policy.toml, syncs, and names the\n" +
 			"steps left. A policy that is there already only gains the clients and presets that you name.",
 		Example: "  heeler init --yes --client codex --preset pull-requests",
-		Args:    operands(0, 0),
 		RunE:    func(*cobra.Command, []string) error { return a.init(s, yes) },
 	}
 	cmd.Flags().StringSliceVar(&s.Clients, "client", nil, "govern this `CLIENT` instead of those detected; repeatable")
 	cmd.Flags().StringSliceVar(&s.Presets, "preset", nil, "add this `PRESET` to those detected; repeatable")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask")
+	yesFlag(cmd, &yes)
 	_ = cmd.RegisterFlagCompletionFunc("client", cobra.FixedCompletions(registry.Names(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(policy.PresetNames(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd

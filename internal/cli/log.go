@@ -27,7 +27,6 @@ func (a *app) logCommand() *cobra.Command {
 		Long: "Lists the guard's verdicts and every grant and mode change, the oldest first. The log holds no commands,\n" +
 			"paths of calls or content. With --format json it prints JSON Lines.",
 		Example: "  heeler log --since 24h --verdict deny\n  heeler log --summary",
-		Args:    operands(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			verdicts := []string{string(action.Pass), string(action.Ask), string(action.Deny)}
 			if f.Verdict != "" && !slices.Contains(verdicts, string(f.Verdict)) {

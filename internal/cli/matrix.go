@@ -22,7 +22,6 @@ func (a *app) matrixCommand() *cobra.Command {
 			"layer carries it. It starts no client; heeler prove measures the same. With no client it compares all\n" +
 			"that the policy names. A client that the policy does not name is shown as if it did.",
 		Example: "  heeler matrix\n  heeler matrix codex --format json",
-		Args:    operands(0, 1), ValidArgs: registry.Names(),
 		RunE: func(_ *cobra.Command, args []string) error {
 			p, w, err := open()
 			if err != nil {

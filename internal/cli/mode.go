@@ -17,7 +17,6 @@ func (a *app) modeCommand() *cobra.Command {
 		Short: "Limit what agents may write, for a while",
 		Long: "In mode analyse agents write nothing, and in mode plan only to " + state.PlansDir + "/. A mode holds in this checkout\n" +
 			"for at most 8 hours. Without a mode, shows the one in force.",
-		Args: operands(0, 1), ValidArgs: []string{"analyse", "plan", "none"},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && cmd.Flags().Changed("for") {
 				return usageError{errors.New("name the mode: analyse or plan")}

@@ -151,3 +151,12 @@ func (a *app) confirm(yes bool, question string) error {
 	}
 	return nil
 }
+
+// show prints a result in the format that the user chose.
+func (a *app) show(result any, asText func()) error {
+	if a.format == "json" {
+		return a.json(result)
+	}
+	asText()
+	return nil
+}

@@ -37,7 +37,6 @@ func (a *app) proveCommand() *cobra.Command {
 			"Exits 1 if something rated enforced did not hold or could not be shown, or if this workstation has not\n" +
 			"trusted the project.",
 		Example: "  heeler prove\n  heeler prove codex --repo-only --report proof.html",
-		Args:    operands(0, 1), ValidArgs: registry.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := a.proveOptions(&o, args); err != nil {
 				return err
@@ -154,7 +153,7 @@ func (a *app) proven(proof *prove.Proof, page string) error {
 // isolateCommand is how this program is started inside an isolated run.
 func isolateCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: isolate.HelperCommand, Hidden: true, DisableFlagParsing: true,
+		Use: isolate.HelperCommand, Hidden: true, DisableFlagParsing: true, Args: cobra.ArbitraryArgs,
 		RunE: func(_ *cobra.Command, args []string) error { return isolate.Helper(args, os.Stdin, os.Stdout) },
 	}
 }

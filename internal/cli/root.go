@@ -5,6 +5,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"heeler/internal/client"
+	"heeler/internal/client/registry"
 	"heeler/internal/project"
 	"heeler/internal/version"
 )
@@ -133,6 +135,11 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	root.AddCommand(a.demoCommand(), hookCommand(), isolateCommand(), a.versionCommand())
+	for _, cmd := range root.Commands() {
+		if cmd.Args == nil {
+			readOperands(cmd)
+		}
+	}
 	return root
 }
 
@@ -146,9 +153,20 @@ func enter(dir string) error {
 	return nil
 }
 
-// operands accepts a number of arguments, and shows the usage otherwise.
-func operands(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
+// readOperands takes from a command's usage line how many arguments it accepts,
+// and what a shell may offer for them.
+func readOperands(cmd *cobra.Command) {
+	names := strings.Fields(cmd.Use)[1:]
+	least, most := len(names)-strings.Count(cmd.Use, "["), len(names)
+	if strings.Contains(cmd.Use, "...") {
+		most = math.MaxInt
+	}
+	if strings.Contains(cmd.Use, "CLIENT") {
+		cmd.ValidArgs = registry.Names()
+	} else if strings.Contains(cmd.Use, "|") {
+		cmd.ValidArgs = strings.Split(strings.Trim(names[0], "[]"), "|")
+	}
+	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
 			return usageError{fmt.Errorf("wrong number of arguments; write %s", cmd.UseLine())}
 		}
@@ -185,4 +203,9 @@ func open() (*project.Project, *client.Workstation, error) {
 	}
 	p, err := project.Open(w.Root)
 	return p, w, err
+}
+
+// yesFlag adds the flag that answers a command's questions beforehand.
+func yesFlag(cmd *cobra.Command, yes *bool) {
+	cmd.Flags().BoolVarP(yes, "yes", "y", false, "don't ask")
 }

@@ -70,7 +70,6 @@ func (a *app) syncCommand() *cobra.Command {
 		Short: "Bring the generated files up to the policy",
 		Long: "Merges Heeler's entries into each client's files and leaves the rest of them as they are. An entry of\n" +
 			"Heeler's that was edited by hand stops it (exit 1). A setting of yours that conflicts is reported and left.",
-		Args: operands(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			p, w, err := open()
 			if err != nil {

@@ -31,7 +31,6 @@ func (a *app) trustCommand() *cobra.Command {
 		Short: "Switch protection on for this checkout, on this workstation",
 		Long: "Shows, then writes, what each client needs in your own settings: trust in the project and in Heeler's\n" +
 			"hooks, a user-level hook, and the absolute sandbox paths that keep a start in a subfolder protected.",
-		Args: operands(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			if projectOnly && undo {
 				return usageError{errors.New("give --undo or --project-only, not both")}
@@ -43,7 +42,7 @@ func (a *app) trustCommand() *cobra.Command {
 			return a.trust(plans, yes, undo)
 		},
 	}
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask")
+	yesFlag(cmd, &yes)
 	cmd.Flags().BoolVar(&projectOnly, "project-only", false, "write only the trust itself: no user-level hook, no sandbox paths")
 	cmd.Flags().BoolVar(&undo, "undo", false, "remove what trust wrote for this checkout, and for any that are gone")
 	return cmd

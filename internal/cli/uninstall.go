@@ -27,10 +27,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Short: "Take Heeler's entries out again",
 		Long: "Gives the clients' files their original bytes back, keeps your later edits, and removes this checkout's\n" +
 			"trust. A policy that you have edited stays, as do your rules, skills and agents, unless you add --purge.",
-		Args: operands(0, 0),
 		RunE: func(*cobra.Command, []string) error { return a.uninstall(f) },
 	}
-	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "don't ask")
+	yesFlag(cmd, &f.yes)
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show what would change, and change nothing")
 	cmd.Flags().BoolVar(&f.force, "force", false, "also remove entries of Heeler's that were edited by hand")
 	cmd.Flags().BoolVar(&f.purge, "purge", false, "also delete the policy and your rules, skills and agents")

@@ -11,21 +11,14 @@ import (
 )
 
 func (a *app) versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "version",
-		Short: "Print Heeler's version",
-		Args:  operands(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			if a.format == "text" {
-				a.printf("heeler %s\n", version.Current)
-				return nil
-			}
-			return a.json(struct {
-				Version      string   `json:"version"`
-				PolicyFormat int      `json:"policy_format"`
-				Clients      []string `json:"clients"`
-				Platform     string   `json:"platform"`
-			}{version.Current, policy.Format, registry.Names(), runtime.GOOS + "/" + runtime.GOARCH})
-		},
-	}
+	return &cobra.Command{Use: "version", Short: "Print Heeler's version", RunE: a.version}
+}
+
+func (a *app) version(*cobra.Command, []string) error {
+	return a.show(struct {
+		Version      string   `json:"version"`
+		PolicyFormat int      `json:"policy_format"`
+		Clients      []string `json:"clients"`
+		Platform     string   `json:"platform"`
+	}{version.Current, policy.Format, registry.Names(), runtime.GOOS + "/" + runtime.GOARCH}, func() { a.printf("heeler %s\n", version.Current) })
 }
