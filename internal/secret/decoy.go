@@ -1,0 +1,4 @@
+package secret
+
+// decoyWord is in every value of a decoy.
+const decoyWord = "heeler-decoy"
