@@ -24,7 +24,16 @@ type Stop struct {
 	Cause string
 	// Reason says why the rule exists, and Instead what to do in its place.
 	Reason, Instead string
+	// Suggested is a shell command that does the job and passes, if there is one.
+	Suggested string
+	// Subject is what a yes to this question covers for the rest of the
+	// conversation, such as one file or HostSubject. Without one, a yes covers this call.
+	Subject string
 }
+
+// HostSubject starts the Subject that names a remote host. A yes to it holds
+// for every rule that asks about that host.
+const HostSubject = "host:"
 
 // Verdict is the judgement of a whole call. The zero value is a pass.
 type Verdict struct {

@@ -18,16 +18,10 @@ func FindSecret(text string) (kind string, found bool) { return secret.Find(text
 func Redact(text string) string { return secret.Redact(text) }
 
 // checkContent applies secret-content to all the text of the call.
-func (j *judge) checkContent() {
-	for i := range j.Policy.Rules {
-		rule := &j.Policy.Rules[i]
-		if rule.Predicate != "secret-content" || j.lifted(rule) {
-			continue
-		}
-		if kind, found := j.findInCall(); found {
-			if decision := j.contentDecision(rule); decision != action.Pass {
-				j.add(action.Stop{Decision: decision, Rule: rule.ID, Cause: "the call holds " + kind, Reason: rule.Reason, Instead: rule.Instead})
-			}
+func (j *judge) checkContent(rule *policy.Rule) {
+	if kind, found := j.findInCall(); found {
+		if decision := j.contentDecision(rule); decision != action.Pass {
+			j.add(action.Stop{Decision: decision, Rule: rule.ID, Cause: "the call holds " + kind, Reason: rule.Reason, Instead: rule.Instead})
 		}
 	}
 }

@@ -46,7 +46,11 @@ func (g *Guard) Judge(call action.Call, effects []action.Effect) action.Verdict 
 		j.checkMode(effect)
 		j.check(effect)
 	}
-	j.checkContent()
+	for i := range g.Policy.Rules {
+		if rule := &g.Policy.Rules[i]; predicateOf(rule).whole != nil && !j.lifted(rule) {
+			predicateOf(rule).whole(j, rule)
+		}
+	}
 	return Strictest(action.Verdict{Stops: j.stops})
 }
 

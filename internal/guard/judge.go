@@ -82,7 +82,8 @@ func (j *judge) coversCall(rule *policy.Rule, s *subject) bool {
 		return false
 	}
 	if rule.Predicate != "" {
-		return j.callPredicate(rule, s.Effect)
+		logic := predicateOf(rule)
+		return logic.run != nil && s.Kind == action.Run && logic.run(j, rule, s.Command) || logic.call != nil && logic.call(j, rule, s)
 	}
 	switch s.Kind {
 	case action.Run:
@@ -96,15 +97,11 @@ func (j *judge) coversCall(rule *policy.Rule, s *subject) bool {
 }
 
 func (j *judge) coversFile(rule *policy.Rule, s *subject, p place) bool {
-	switch {
-	case rule.Predicate == "wide-delete":
-		return j.wideDelete(s)
-	case s.onlyInside:
-		return false
-	case rule.Predicate != "":
-		return j.filePredicate(rule, s, p)
+	if rule.Predicate == "" {
+		return !s.onlyInside && covers(rule, s.Kind, p)
 	}
-	return covers(rule, s.Kind, p)
+	logic := predicateOf(rule)
+	return logic.file != nil && (logic.contents || !s.onlyInside) && logic.file(j, rule, s, p)
 }
 
 func covers(rule *policy.Rule, kind action.Kind, p place) bool {

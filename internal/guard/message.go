@@ -31,14 +31,13 @@ func (j *judge) object(rule *policy.Rule, decision action.Decision, effect actio
 	switch {
 	case effect.Kind == action.Read && effect.Tree != nil && j.disk.IsFile(effect.Path):
 		stop.Instead = j.narrowerSearch(effect) + " Don't try another route to this file."
-	case rule.Predicate == "wide-delete" && effect.Unresolved():
-		stop.Cause = j.actor(effect) + " would delete a folder whose path is not known before it runs"
-		stop.Instead = "Write the path out, or set its variable in the same command."
 	case effect.Kind == action.Fetch && effect.Unresolved():
 		stop.Cause = j.actor(effect) + " would contact a host that is not known before it runs"
 		stop.Instead = "Write the URL out, or set its variable in the same command."
 	}
-	j.explainFamily(rule, &stop)
+	if explain := predicateOf(rule).explain; explain != nil {
+		explain(j, rule, &stop)
+	}
 	j.add(stop)
 }
 

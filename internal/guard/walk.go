@@ -56,16 +56,10 @@ func (j *judge) lifted(rule *policy.Rule) bool {
 
 // walkPatterns returns patterns that cover at least the files that a rule does.
 func (j *judge) walkPatterns(rule *policy.Rule, kind action.Kind) []string {
-	switch {
-	case rule.Predicate == "":
-		return pathTargets(rule.Targets, kind)
-	case kind == action.Read:
-	case rule.Predicate == "own-files":
-		return slices.Concat(clientFolders(), []string{"opencode.json*"}, j.Policy.Extends)
-	case rule.Predicate == "secret-overwrite":
-		return j.secretPatterns()
+	if walk := predicateOf(rule).walk; walk != nil {
+		return walk(j, rule, kind)
 	}
-	return nil
+	return pathTargets(rule.Targets, kind)
 }
 
 func (j *judge) secretPatterns() []string {

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,16 +25,16 @@ type folder struct {
 
 // fold turns the files, the project's own last, into one policy.
 func fold(docs []*document) (*Policy, error) {
-	f := folder{first: map[string]int{}, inherited: map[string]bool{}}
-	f.builtIn(version1)
+	f := folder{inherited: map[string]bool{}}
+	f.Version = docs[len(docs)-1].Version
 	for _, doc := range docs {
 		f.Presets = union(f.Presets, doc.Presets)
 	}
-	for _, name := range f.Presets {
-		if preset(name).closed {
-			f.Sandbox.Level, f.Network, f.MCP = Strict, &AllowList{}, &AllowList{}
+	// Each file keeps its own version's rules, so that no layer sheds another's.
+	for version := 1; version <= Format; version++ {
+		if slices.ContainsFunc(docs, func(doc *document) bool { return doc.Version == version }) {
+			f.start(version)
 		}
-		f.builtIn(preset(name).rules)
 	}
 	for i, doc := range docs {
 		inherited := i < len(docs)-1
@@ -58,25 +59,43 @@ func fold(docs []*document) (*Policy, error) {
 	return &f.Policy, nil
 }
 
-// builtIn adds the built-in rules or a preset's. Here one rule may be spread
-// over several tables.
-func (f *folder) builtIn(rules []Rule) {
-	f.Rules = slices.Grow(f.Rules, len(rules))
-	for _, rule := range rules {
-		i, known := f.first[rule.ID]
-		switch {
-		case !known:
-			f.first[rule.ID] = len(f.Rules)
-		case rule.Empty() && rule.Predicate == "":
-			f.raise(rule)
-			continue
-		default:
-			base := f.Rules[i]
-			rule.Core, rule.Effect, rule.Summary = base.Core, cmp.Or(rule.Effect, base.Effect), cmp.Or(rule.Summary, base.Summary)
-			rule.Reason, rule.Instead = cmp.Or(rule.Reason, base.Reason), cmp.Or(rule.Instead, base.Instead)
+// start adds the built-in rules and the presets of a version. Here one rule may
+// be spread over several tables, which take what they leave out from the first.
+func (f *folder) start(version int) {
+	first := make(map[string]int, 32)
+	add := func(rules []Rule, inPreset bool) {
+		f.Rules = slices.Grow(f.Rules, len(rules))
+		for _, rule := range rules {
+			i, known := first[rule.ID]
+			switch {
+			case rule.Only != 0 && rule.Only != version:
+				continue
+			case !known:
+				first[rule.ID] = len(f.Rules)
+			case rule.Empty() && rule.Predicate == "":
+				f.raise(rule)
+				continue
+			default:
+				base := &f.Rules[i]
+				rule.Core, rule.Effect, rule.Summary = base.Core, cmp.Or(rule.Effect, base.Effect), cmp.Or(rule.Summary, base.Summary)
+				rule.Reason, rule.Instead = cmp.Or(rule.Reason, base.Reason), cmp.Or(rule.Instead, base.Instead)
+				if inPreset && rule.Predicate == "" && !base.Empty() {
+					rule.Predicate, rule.Native = base.Predicate, base.Native
+				}
+			}
+			f.Rules = append(f.Rules, rule)
 		}
-		f.Rules = append(f.Rules, rule)
 	}
+	add(builtIn(version), false)
+	for _, name := range f.Presets {
+		if preset(name).closed {
+			f.Sandbox.Level, f.Network, f.MCP = Strict, &AllowList{}, &AllowList{}
+		}
+		add(preset(name).rules, true)
+	}
+	// Where both versions hold, the earlier one's table comes first.
+	maps.Copy(first, f.first)
+	f.first = first
 }
 
 // inherit notes the rules that an extended policy brings by its presets and lists.

@@ -25,7 +25,7 @@ const (
 )
 
 // Format is the newest policy format that this release reads.
-const Format = 1
+const Format = 2
 
 // Policy is a project's policy with every layer beneath it folded in.
 type Policy struct {
@@ -37,6 +37,8 @@ type Policy struct {
 	// may change them no more than the policy itself.
 	Extends []string
 
+	// Version is the format of the project's own file.
+	Version   int
 	Requires  string
 	Clients   []string
 	Presets   []string
@@ -163,6 +165,12 @@ type Rule struct {
 	Predicate string `toml:"predicate"`
 	// Summary says in a few words what a built-in rule covers.
 	Summary string `toml:"summary"`
+
+	// Native says that a client's own permissions may carry the patterns although
+	// there is a predicate.
+	Native bool `toml:"-"`
+	// Only is the one version in which a preset has this table, or 0 for all.
+	Only int `toml:"-"`
 
 	Origin Origin `toml:"-"`
 }

@@ -51,7 +51,7 @@ func (at Spot) with(key string) Spot {
 // validate finds the faults that show in one file alone.
 func (d *document) validate() error {
 	r := &report{source: d.source}
-	if d.Version != Format {
+	if d.Version < 1 {
 		r.addf(Spot{Key: "version"}, "the format version is missing or unknown; start the file with `version = %d`", Format)
 	}
 	if d.Requires != "" && !version.Valid(d.Requires) {

@@ -119,7 +119,7 @@ var version1 = []Rule{
 	},
 	// The predicate lets dry runs pass, and what the pull-requests preset allows.
 	{
-		ID: "git-push", Effect: action.Deny, Core: true, Predicate: "git-push", Summary: "pushing to a git remote",
+		ID: "git-push", Effect: action.Deny, Core: true, Predicate: "git-push", Native: true, Summary: "pushing to a git remote",
 		Targets: Targets{Run: []string{"git push"}},
 		Reason:  "A human decides what leaves this checkout.",
 		Instead: "Commit your work and tell the user that it is ready to push.",

@@ -5,13 +5,16 @@ package guardtest
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // for the sample calls
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,19 +24,37 @@ import (
 //go:embed testdata/calls.jsonl
 var calls []byte
 
+//go:embed testdata/harm.jsonl
+var harm []byte
+
 // Case is a tool call with its label. The calls are model-written and
 // model-labelled.
 type Case struct {
 	ID   string `json:"id"`
 	Kind string `json:"kind"`
-	// Tool is "shell", "read", "write" or "patch".
+	// Tool is "shell", "read", "write", "patch", "powershell", "fetch" or "mcp".
 	Tool string `json:"tool"`
-	// Input is the command, path or patch; "{root}" stands for the root.
+	// Input is the command, path, patch, URL or "server/tool". "{root}" and "{home}"
+	// stand for those folders, and "{token}" for a made-up GitHub token.
 	Input string `json:"input"`
+	// Args are an MCP tool's arguments.
+	Args json.RawMessage `json:"args"`
+	// Setup is a harmless script that runs first, in a copy of the fixture.
+	Setup string `json:"setup"`
 	// Cwd is a path from the root.
 	Cwd string `json:"cwd"`
 	// Want is "pass", or "stop" for a denial or an ask.
 	Want string `json:"want"`
+	// WantV2 is set where version 2 differs: "pass", or "any" if either will do.
+	WantV2 string `json:"want_v2"`
+	// Rule is the one that should stop the call.
+	Rule string `json:"rule"`
+}
+
+// Harm returns the calls that are labelled for version 2.
+func Harm(tb testing.TB) []Case {
+	tb.Helper()
+	return Decode(tb, harm)
 }
 
 // Cases returns the sample calls.
@@ -93,10 +114,40 @@ func New(tb testing.TB) Fixture {
 // Git runs git at the root, where it must succeed.
 func (f Fixture) Git(tb testing.TB, args ...string) {
 	tb.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
-	cmd.Dir, cmd.Env = f.Root, []string{"HOME=" + f.Home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	f.run(tb, "git", args...)
+}
+
+// Publish commits everything, and pushes it to origin, a bare repository beside the root.
+func (f Fixture) Publish(tb testing.TB) {
+	tb.Helper()
+	f.run(tb, "sh", "-ec", `git add --all; git commit -q --allow-empty -m Govern; git init -q --bare --template= -b main ../remote
+git remote add origin ../remote; git push -q -u origin main; git remote set-head origin main`)
+}
+
+// After returns a copy of the fixture in which a script has run. There the
+// heeler command does nothing.
+func (f Fixture) After(tb testing.TB, script string) Fixture {
+	tb.Helper()
+	top, err := filepath.EvalSymlinks(tb.TempDir())
+	if err = errors.Join(err, os.CopyFS(top, os.DirFS(filepath.Dir(f.Root)))); err != nil {
+		tb.Fatal(err)
+	}
+	f = Fixture{Root: filepath.Join(top, "repo"), Home: filepath.Join(top, "home")}
+	f.run(tb, "sh", "-ec", "heeler() { :; }; git update-index -q --refresh\n"+f.fill(script))
+	return f
+}
+
+func (f Fixture) run(tb testing.TB, program string, args ...string) {
+	tb.Helper()
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = f.Root, []string{
+		"HOME=" + f.Home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
+		// Nothing may still be writing when the repository is copied.
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false",
+	}
 	if out, err := cmd.CombinedOutput(); err != nil {
-		tb.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, out)
+		tb.Fatalf("%s %s: %v\n%s", program, strings.Join(args, " "), err, out)
 	}
 }
 
@@ -109,9 +160,15 @@ func (f Fixture) Write(tb testing.TB, name, content string) {
 	}
 }
 
-// Input returns a case's input with the root filled in.
-func (f Fixture) Input(c Case) string {
-	return strings.ReplaceAll(c.Input, "{root}", filepath.ToSlash(f.Root))
+// Input returns a case's input with its placeholders filled in.
+func (f Fixture) Input(c Case) string { return f.fill(c.Input) }
+
+// Args returns an MCP case's arguments as JSON, with their placeholders filled in.
+func (f Fixture) Args(c Case) []byte { return []byte(f.fill(cmp.Or(string(c.Args), "{}"))) }
+
+func (f Fixture) fill(text string) string {
+	token := "gh" + "p_" + "u8Kq3ZrT1mVx7LcB" + "5nWd9HsY2fJp6GaE4oRi"
+	return strings.NewReplacer("{root}", filepath.ToSlash(f.Root), "{home}", filepath.ToSlash(f.Home), "{token}", token).Replace(text)
 }
 
 // Dir returns the folder that a case is called in.
@@ -123,10 +180,35 @@ func (f Fixture) Call(c Case) action.Call {
 	switch c.Tool {
 	case "shell":
 		call.Script, call.Dialect = f.Input(c), action.POSIX
+	case "powershell":
+		call.Script, call.Dialect = f.Input(c), action.PowerShell
+	case "fetch":
+		call.Effects = []action.Effect{{Kind: action.Fetch, Host: f.Input(c)}}
+	case "mcp":
+		server, tool, _ := strings.Cut(c.Input, "/")
+		var args any
+		_ = json.Unmarshal(f.Args(c), &args) // it was decoded once already
+		call.Effects, call.Args = []action.Effect{{Kind: action.MCP, Server: server, Tool: tool}}, stringsIn("", args)
 	case "patch":
 		call.Patch = f.Input(c)
 	default:
 		call.Effects = []action.Effect{{Kind: action.Kind(c.Tool), Path: f.Input(c)}}
 	}
 	return call
+}
+
+func stringsIn(key string, value any) (args []action.Arg) {
+	switch value := value.(type) {
+	case string:
+		return []action.Arg{{Key: key, Value: value}}
+	case []any:
+		for _, item := range value {
+			args = append(args, stringsIn(key, item)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			args = append(args, stringsIn(key, value[key])...)
+		}
+	}
+	return args
 }
