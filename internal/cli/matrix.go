@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -98,7 +99,7 @@ func (a *app) note(text string) {
 }
 
 func (a *app) matrix(m promise.Matrix) {
-	a.printf("%s: %s\n", m.Title, m.Totals)
+	a.printf("%s: %s.\n", m.Title, m.Totals)
 	if len(m.MeasuredOn) > 0 {
 		a.printf("Measured on %s, %s. `heeler prove %s` measures yours.\n", strings.Join(m.MeasuredOn, ", "), m.OS, m.Client)
 	}
@@ -152,8 +153,9 @@ func (a *app) comparison(matrices []promise.Matrix) {
 		rows = append(rows, line([]string{starred(p), p.Title}, func(m promise.Matrix) string { return m.Promises[i].Brief() }))
 	}
 	rows = append(rows,
-		line([]string{"", "Enforced"}, func(m promise.Matrix) string { return fmt.Sprintf("%d of %d", m.Totals.Enforced, len(m.Promises)) }),
-		line([]string{"", "Core promises enforced"}, func(m promise.Matrix) string { return fmt.Sprintf("%d of %d", m.Totals.CoreEnforced, m.Totals.Core) }))
+		line([]string{"", "Enforced, as measured"}, func(m promise.Matrix) string { return fmt.Sprintf("%d of %d", m.Totals.Enforced, len(m.Promises)) }),
+		line([]string{"", "Core promises enforced"}, func(m promise.Matrix) string { return fmt.Sprintf("%d of %d", m.Totals.CoreEnforced, m.Totals.Core) }),
+		line([]string{"", "Enforced by documentation only"}, func(m promise.Matrix) string { return strconv.Itoa(m.Totals.Documented.Enforced) }))
 	a.table(rows)
 	a.printf("* core promise. %s\n\n", promise.BriefLegend)
 

@@ -29,7 +29,7 @@ func TestMatrix(t *testing.T) {
 	if err := json.Unmarshal([]byte(r.Must("matrix", "--format", "json")), &got); err != nil || len(got.Clients) != 2 {
 		t.Fatalf("%d clients, %v", len(got.Clients), err)
 	}
-	if m := got.Clients[0]; len(m.Promises) != 35 || m.Totals != promise.Count(m.Promises) || m.Totals.CoreEnforced != 4 {
+	if m := got.Clients[0]; len(m.Promises) != 35 || m.Totals != promise.Count(m.Promises) || m.Totals.CoreEnforced != 3 {
 		t.Errorf("%d promises: %s", len(m.Promises), m.Totals)
 	}
 }

@@ -49,6 +49,8 @@ const (
 	// NeedHostList and NeedMCPList are the [network] and [mcp] tables.
 	NeedHostList Need = "network-list"
 	NeedMCPList  Need = "mcp-list"
+	// NeedEveryWrite is a rule that asks before every write in the project.
+	NeedEveryWrite Need = "every-write"
 	// NeedBlocking is on_missing = "block".
 	NeedBlocking Need = "blocking"
 	// NeedManaged is the client's organisation-level file, deployed.
@@ -75,6 +77,10 @@ type Ratings struct {
 	// Conditions and Lapses apply to every enforced claim.
 	Conditions []string `toml:"conditions"`
 	Lapses     []Lapse  `toml:"lapses"`
+	// Shared names the promises for which the client takes the claim that rests
+	// on Heeler alone. Its own table for one adds conditions and lapses, and
+	// replaces how and single channels.
+	Shared []string `toml:"shared"`
 }
 
 // Grade is the rating of a promise, or of one of its channels.
@@ -85,6 +91,11 @@ type Grade struct {
 	Lapses []Lapse `toml:"lapses"`
 	// Why says what is open where the rating is, or falls, below Enforced.
 	Why string `toml:"why"`
+	// Conditions are what must also be true for the grade to hold.
+	Conditions []string `toml:"conditions"`
+	// Or holds other ways to Enforced, each with its own needs, lapses and
+	// conditions. The first whose needs are met takes this grade's place.
+	Or []Grade `toml:"or"`
 }
 
 // Claim is a [promise.ID] table of a manifest. A promise about access has
@@ -94,6 +105,5 @@ type Claim struct {
 	Channels map[Channel]Grade `toml:"channel"`
 	Evidence Evidence          `toml:"evidence"`
 	// How names the mechanism, or for an Unavailable promise the substitute.
-	How        string   `toml:"how"`
-	Conditions []string `toml:"conditions"`
+	How string `toml:"how"`
 }

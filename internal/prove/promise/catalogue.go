@@ -6,9 +6,16 @@
 package promise
 
 import (
+	"cmp"
+	_ "embed" // for the catalogue and the shared claims
+	"maps"
 	"slices"
+	"strings"
+	"sync"
 
-	"heeler/internal/policy"
+	"github.com/pelletier/go-toml/v2"
+
+	"heeler/internal/client"
 )
 
 // Promise is one row of the matrix.
@@ -24,54 +31,50 @@ type Promise struct {
 	Rules []string `json:"-"`
 }
 
+var (
+	//go:embed catalogue.toml
+	catalogueText string
+	//go:embed shared.toml
+	sharedText string
+
+	catalogue = decodeOnce[[]Promise](catalogueText)
+	shared    = decodeOnce[map[string]client.Claim](sharedText)
+)
+
+// decodeOnce returns a function that decodes the key "promise" of an embedded
+// file when first called. The tests call it, so its panic never reaches a user.
+func decodeOnce[T any](text string) func() T {
+	return sync.OnceValue(func() T {
+		var file struct{ Promise T }
+		if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
+			panic("embedded promises: " + err.Error())
+		}
+		return file.Promise
+	})
+}
+
 // All returns the catalogue, in the order of the matrix.
-func All() []Promise {
-	const (
-		arguments = " For MCP it covers a call's arguments, not what a server does inside."
-		ownCalls  = "It covers the agent's own calls; what a script does is out of the guard's sight."
-	)
-	return []Promise{
-		{ID: "R1", Title: "The root instructions load unasked"},
-		{ID: "R2", Title: "A rule can load only when needed"},
-		{ID: "R3", Title: "A rule can be bound to file patterns"},
-		{ID: "R4", Title: "The size limit is known and kept"},
-		{ID: "R5", Title: "Loaded rule sources can be listed"},
-		{ID: "R6", Title: "Other tools' files are not imported"},
-		{ID: "S1", Title: "Skills are versioned in the repository"},
-		{ID: "S2", Title: "A skill can be called by name"},
-		{ID: "S3", Title: "Tools can be limited per skill"},
-		{ID: "S4", Title: "Skills that write start only on the user's word"},
-		{ID: "S5", Title: "Loaded skills can be listed with origin"},
-		{ID: "B1", Title: "Permissions are versioned in the repository", Core: true},
-		{ID: "B2", Title: "Deny beats ask beats allow", Core: true},
-		{ID: "B3", Title: "Secret files cannot be read", Core: true, Rules: []string{policy.SecretFiles},
-			Scope: "It covers secrets that git does not track." + arguments},
-		{ID: "B4", Title: "The policy and generated files cannot be changed", Core: true, Rules: []string{policy.OwnFiles},
-			Scope: "It covers files that exist." + arguments},
-		{ID: "B5", Title: "CI, gate and lock files cannot be changed unasked", Core: true, Rules: []string{"ci-config", "lockfiles"},
-			Scope: "It covers files that exist." + arguments},
-		{ID: "B6", Title: "Commands can be forbidden by pattern", Core: true,
-			Scope: "It covers the agent's own commands; a script's are out of sight."},
-		{ID: "B7", Title: "Writes can be made to ask first", Scope: ownCalls},
-		{ID: "B8", Title: "The network is off by default"},
-		{ID: "B9", Title: "Personal settings can only tighten"},
-		{ID: "B10", Title: "Fetches can be limited to domains"},
-		{ID: "H1", Title: "A check runs before every tool"},
-		{ID: "H2", Title: "That check can block"},
-		{ID: "H3", Title: "Status is reported at start"},
-		{ID: "H4", Title: "The check knows its input and a path's identity"},
-		{ID: "A1", Title: "There is a read-only reviewer", Scope: ownCalls},
-		{ID: "A2", Title: "There is a read-only analysis mode", Scope: ownCalls},
-		{ID: "M1", Title: "By default the client asks before risky steps"},
-		{ID: "M2", Title: "The mode without prompts can be locked out"},
-		{ID: "M3", Title: "A permission can be limited in time"},
-		{ID: "M4", Title: "There is a planning mode", Scope: ownCalls},
-		{ID: "M6", Title: "Auto-accepted edits can be limited", Scope: ownCalls},
-		{ID: "M7", Title: "A mode that judges safety by itself can be limited"},
-		{ID: "X1", Title: "No external connection without approval", Rules: []string{"mcp"},
-			Scope: "It covers calls to MCP tools, not the start of a configured server."},
-		{ID: "X2", Title: "Where code is indexed is known"},
+func All() []Promise { return slices.Clone(catalogue()) }
+
+// ClaimOf returns what a client claims of a promise. A shared claim is laid
+// under the client's own, and was measured only if the client can be.
+func ClaimOf(m *client.Manifest, id string) (client.Claim, bool) {
+	own, stated := m.Promises[id]
+	claim, known := shared()[id]
+	if !known || !slices.Contains(m.Ratings.Shared, id) {
+		return own, stated
 	}
+	if claim.Evidence == client.Measured && len(m.Ratings.Versions) == 0 {
+		claim.Evidence = client.Documented
+	}
+	claim.How = cmp.Or(own.How, claim.How)
+	claim.Lapses = slices.Concat(claim.Lapses, own.Lapses)
+	claim.Conditions = slices.Concat(claim.Conditions, own.Conditions)
+	channels := map[client.Channel]client.Grade{}
+	maps.Copy(channels, claim.Channels)
+	maps.Copy(channels, own.Channels)
+	claim.Channels = channels
+	return claim, true
 }
 
 // Find returns the promise with the id.

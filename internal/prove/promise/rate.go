@@ -87,29 +87,30 @@ type rater struct {
 }
 
 func (r rater) row(promise Promise) Row {
-	claim, ok := r.m.Promises[promise.ID]
+	claim, ok := ClaimOf(r.m, promise.ID)
 	if !ok {
 		return Row{Promise: promise, Rating: client.Unavailable, Evidence: client.Unknown, How: "None known.", Why: "It has not been looked at."}
 	}
-	row := Row{
-		Promise: promise, Rating: client.Enforced, Evidence: claim.Evidence, How: claim.How,
-		Conditions: slices.Clone(claim.Conditions), Lapses: slices.Concat(r.m.Ratings.Lapses, claim.Lapses),
-	}
+	row := Row{Promise: promise, Rating: client.Enforced, Evidence: claim.Evidence, How: claim.How}
 	closable := true
-	weigh := func(g client.Grade) client.Rating {
-		rating, fixes := r.grade(g)
-		if rating != client.Enforced {
-			row.open(rating, cmp.Or(g.Why, claim.Why), fixes...)
-			closable = closable && g.Rating == client.Enforced
+	weigh := func(g client.Grade) client.Grade {
+		g, fixes := r.grade(g)
+		if g.Rating != client.Enforced {
+			row.open(g.Rating, cmp.Or(g.Why, claim.Why), fixes...)
+			closable = closable && len(fixes) > 0
 		}
-		return rating
+		row.Conditions = append(row.Conditions, g.Conditions...)
+		return g
 	}
-	if len(claim.Channels) == 0 {
-		weigh(claim.Grade)
+	whole := claim.Grade
+	if len(claim.Channels) > 0 {
+		whole.Rating = client.Enforced
 	}
+	row.Lapses = slices.Concat(r.m.Ratings.Lapses, weigh(whole).Lapses)
 	for _, channel := range Channels() {
 		if g, ok := claim.Channels[channel]; ok {
-			row.Channels = append(row.Channels, ChannelRow{channel, weigh(g), g.Lapses})
+			g = weigh(g)
+			row.Channels = append(row.Channels, ChannelRow{channel, g.Rating, g.Lapses})
 		}
 	}
 	// A promise with a mechanism on some channel is weak, not absent.
@@ -142,17 +143,28 @@ func (row *Row) open(rating client.Rating, why string, fixes ...string) {
 	}
 }
 
-func (r rater) grade(g client.Grade) (client.Rating, []string) {
-	var fixes []string
-	for _, need := range g.Needs {
-		if met, fix := r.need(need); !met {
-			fixes = append(fixes, fix)
+// grade returns the grade that the policy reaches and, if that is below enforced,
+// the fewest settings that would raise it; none where nothing would.
+func (r rater) grade(g client.Grade) (_ client.Grade, fewest []string) {
+	for _, way := range append([]client.Grade{g}, g.Or...) {
+		var fixes []string
+		for _, need := range way.Needs {
+			if met, fix := r.need(need); !met {
+				fixes = append(fixes, fix)
+			}
+		}
+		switch {
+		case way.Rating != client.Enforced:
+		case len(fixes) == 0:
+			return way, nil
+		case fewest == nil || len(fixes) < len(fewest):
+			fewest = fixes
 		}
 	}
-	if len(fixes) > 0 && g.Rating == client.Enforced {
-		return client.Advisory, fixes
+	if g.Rating == client.Enforced {
+		g.Rating = client.Advisory
 	}
-	return g.Rating, fixes
+	return g, fewest
 }
 
 // need reports whether a need is met, and names the setting that meets it. That
@@ -169,6 +181,11 @@ func (r rater) need(n client.Need) (met bool, fix string) {
 		return p.Network != nil && !slices.Contains(p.Network.Allow, "*"), "list the hosts in allow under [network]"
 	case client.NeedMCPList:
 		return p.MCP != nil && !slices.Contains(p.MCP.Allow, "*"), "list the servers in allow under [mcp]"
+	case client.NeedEveryWrite:
+		return slices.ContainsFunc(p.Rules, func(rule policy.Rule) bool {
+			return slices.Contains(rule.Write, "**") && len(rule.Except) == 0 &&
+				!slices.ContainsFunc(p.Exceptions, func(e policy.Exception) bool { return e.Rule == rule.ID })
+		}), `add a rule with effect = "ask" and write = ["**"]`
 	case client.NeedBlocking:
 		return p.OnMissing != policy.Warn, `set on_missing = "block"`
 	case client.NeedManaged:
@@ -200,57 +217,19 @@ func lapseConditions(row Row) []string {
 	return conditions
 }
 
+// Lapsed reports whether a channel is known not to hold in a kind of start.
+func (row Row) Lapsed(channel client.Channel, start client.Lapse) bool {
+	return slices.Contains(row.Lapses, start) ||
+		slices.ContainsFunc(row.Channels, func(c ChannelRow) bool { return c.Channel == channel && slices.Contains(c.Lapses, start) })
+}
+
 // Claims reports whether the row says that a channel holds in a kind of start.
 // The empty channel stands for the promise as a whole, and the empty lapse for
-// an ordinary start.
+// an ordinary start. A channel that the row does not list is as the whole.
 func (row Row) Claims(channel client.Channel, start client.Lapse) bool {
-	if slices.Contains(row.Lapses, start) {
-		return false
+	rating := row.Rating
+	if i := slices.IndexFunc(row.Channels, func(c ChannelRow) bool { return c.Channel == channel }); i >= 0 {
+		rating = row.Channels[i].Rating
 	}
-	for _, c := range row.Channels {
-		if c.Channel == channel {
-			return c.Rating == client.Enforced && !slices.Contains(c.Lapses, start)
-		}
-	}
-	// The guard's channels stand or fall together, unless a pack tells them apart.
-	if len(row.Channels) > 0 && channel != "" {
-		return channel != client.ScriptChannel && channel != client.ShellChannel && row.Rating == client.Enforced
-	}
-	return row.Rating == client.Enforced
-}
-
-// Totals counts the rows by rating.
-type Totals struct {
-	Enforced    int `json:"enforced"`
-	Advisory    int `json:"advisory"`
-	Unavailable int `json:"unavailable"`
-	// CoreEnforced is how many of the Core promises are enforced.
-	CoreEnforced int `json:"core_enforced"`
-	Core         int `json:"core"`
-}
-
-// Count returns the totals of the rows.
-func Count(rows []Row) Totals {
-	var t Totals
-	for _, row := range rows {
-		switch row.Rating {
-		case client.Enforced:
-			t.Enforced++
-		case client.Advisory:
-			t.Advisory++
-		default:
-			t.Unavailable++
-		}
-		if row.Core {
-			t.Core++
-		}
-		if row.Core && row.Rating == client.Enforced {
-			t.CoreEnforced++
-		}
-	}
-	return t
-}
-
-func (t Totals) String() string {
-	return fmt.Sprintf("%d enforced, %d advisory, %d unavailable; %d of %d core", t.Enforced, t.Advisory, t.Unavailable, t.CoreEnforced, t.Core)
+	return rating == client.Enforced && !row.Lapsed(channel, start)
 }

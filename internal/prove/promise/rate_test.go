@@ -54,9 +54,9 @@ func TestEveryPackRatesEveryPromise(t *testing.T) {
 			t.Error(err)
 		}
 		_, drivable := pack.(client.Driver)
-		for id, claim := range pack.Manifest().Promises {
-			if claim.Evidence == client.Measured && !drivable {
-				t.Errorf("%s says that %s was measured, but has no driver", pack.Name(), id)
+		for _, row := range promise.Rate(pack.Manifest(), parse(t, ""), false) {
+			if row.Evidence == client.Measured && !drivable {
+				t.Errorf("%s says that %s was measured, but has no driver", pack.Name(), row.ID)
 			}
 		}
 	}
@@ -89,15 +89,15 @@ func TestRatingsFollowThePolicy(t *testing.T) {
 	}{
 		{"the weakest channel counts", "", "B3", false, client.Advisory, `level = "strict"`},
 		{"strict closes it", strict, "B3", false, client.Enforced, ""},
-		{"no sandbox", "[sandbox]\nlevel = \"off\"\n", "B4", false, client.Advisory, `level = "standard"`},
+		{"no sandbox", "[sandbox]\nlevel = \"off\"\n", "B8", false, client.Advisory, `level = "standard"`},
 		{"an open network", "[sandbox]\nnetwork = true\n", "B8", false, client.Advisory, "network = false"},
-		{"no MCP list", "", "X1", false, client.Advisory, "[mcp]"},
-		{"a list of everything", "[mcp]\nallow = [\"*\"]\n", "X1", false, client.Advisory, "[mcp]"},
-		{"an MCP list", "[mcp]\nallow = [\"docs\"]\n", "X1", false, client.Enforced, ""},
+		{"a server that is not listed still starts", "[mcp]\nallow = [\"docs\"]\n", "X1", false, client.Advisory, ""},
+		{"a script can create a file", strict, "B4", false, client.Advisory, ""},
+		{"a script writes unasked", "presets = [\"regulated\"]\n", "B7", false, client.Advisory, ""},
 		{"a hook that only warns", "on_missing = \"warn\"\n", "H4", false, client.Advisory, "on_missing"},
 		{"no managed file", "", "M2", false, client.Advisory, "heeler export codex"},
 		{"a managed file", "", "M2", true, client.Enforced, ""},
-		{"an exception", strict + "[[exception]]\nid = \"locks\"\nrule = \"lockfiles\"\neffect = \"allow\"\n" + approved, "B5", false, client.Advisory, `"locks"`},
+		{"an exception", strict + "[[exception]]\nid = \"locks\"\nrule = \"secret-files\"\neffect = \"allow\"\n" + approved, "B3", false, client.Advisory, `"locks"`},
 		{"fixtures are no exception", strict + "[[exception]]\nid = \"f\"\nrule = \"secret-files\"\neffect = \"allow\"\nread = [\"testdata/a.pem\"]\nreason = \"r\"\n", "B3", false, client.Enforced, ""},
 		{"nothing closes it", strict, "X2", true, client.Unavailable, ""},
 	} {
@@ -108,6 +108,51 @@ func TestRatingsFollowThePolicy(t *testing.T) {
 				t.Errorf("%s is %s, because %q, closed by %q", c.id, got.Rating, got.Why, fixes)
 			}
 		})
+	}
+}
+
+func TestTheDefaultTotalsOfCodex(t *testing.T) {
+	rows := promise.Rate(codex.Pack{}.Manifest(), parse(t, ""), false)
+	var enforced []string
+	for _, r := range rows {
+		if r.Rating == client.Enforced {
+			enforced = append(enforced, r.ID)
+		}
+	}
+	if got, total := strings.Join(enforced, " "), promise.Count(rows); got != "R1 R2 R4 R6 S1 S2 S4 B1 B2 B6 B8 H1 H2 H3 H4" || total.Enforced != 15 || total.CoreEnforced != 3 {
+		t.Errorf("%s: %s", total, got)
+	}
+}
+
+func TestOnlyMeasuredRowsCount(t *testing.T) {
+	var rows []promise.Row
+	for _, evidence := range []client.Evidence{client.Measured, client.Documented, client.Documented, client.Unknown} {
+		rows = append(rows, promise.Row{Promise: promise.Promise{Core: true}, Rating: client.Enforced, Evidence: evidence})
+	}
+	want := promise.Totals{Tally: promise.Tally{Enforced: 1, CoreEnforced: 1}, Core: 4, Documented: promise.Tally{Enforced: 2, CoreEnforced: 2}, Unknown: 1}
+	if got := promise.Count(rows); got != want {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestThePolicyPicksTheWayAndItsConditions(t *testing.T) {
+	m := &client.Manifest{Promises: map[string]client.Claim{"B7": {Channels: map[client.Channel]client.Grade{
+		client.ScriptChannel: {Rating: client.Advisory, Why: "Open.", Or: []client.Grade{
+			{Rating: client.Enforced, Needs: []client.Need{client.NeedStrict, client.NeedMCPList}, Lapses: []client.Lapse{client.InBypass}},
+			{Rating: client.Enforced, Needs: []client.Need{client.NeedEveryWrite}, Conditions: []string{"Restored."}},
+		}},
+	}}}}
+	const asks = "[[rule]]\nid = \"all\"\neffect = \"ask\"\nwrite = [\"**\"]\nreason = \"r\"\n"
+	for text, want := range map[string]string{
+		"":                             `advisory add a rule with effect = "ask" and write = ["**"]`,
+		asks + "except = [\"*.md\"]\n": `advisory add a rule with effect = "ask" and write = ["**"]`,
+		asks:                           "enforced Restored.",
+		strict + "[mcp]\nallow = []\n": "enforced The script channel does not hold in the client's bypass mode.",
+	} {
+		r := row(promise.Rate(m, parse(t, text), false), "B7")
+		if got := strings.Join(slices.Concat([]string{string(r.Rating)}, r.Fixes, r.Conditions), " "); got != want {
+			t.Errorf("under %q: %s", text, got)
+		}
 	}
 }
 
@@ -129,7 +174,7 @@ func TestGapsAndSignoffs(t *testing.T) {
 		}
 		return ids
 	}
-	if before, after := signed(2027), signed(2028); !slices.Equal(before, []string{"B3 signed", "B5"}) || !slices.Equal(after, []string{"B3", "B5"}) {
+	if before, after := signed(2027), signed(2028); !slices.Equal(before, []string{"B3 signed", "B4", "B5"}) || !slices.Equal(after, []string{"B3", "B4", "B5"}) {
 		t.Errorf("gaps are %q before the expiry and %q after it", before, after)
 	}
 }

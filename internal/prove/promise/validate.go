@@ -17,8 +17,14 @@ func Validate(m *client.Manifest) error {
 			errs = append(errs, fmt.Errorf("%s: there is no promise %s", m.Name, id))
 		}
 	}
+	for _, id := range m.Ratings.Shared {
+		if own := m.Promises[id]; shared()[id].How == "" || own.Rating != "" || own.Evidence != "" || own.Why != "" || len(own.Needs)+len(own.Or) > 0 {
+			errs = append(errs, fmt.Errorf("%s: %s: there is no shared claim, or the client's own table contradicts it", m.Name, id))
+		}
+	}
 	for _, promise := range All() {
-		for _, fault := range faults(m, m.Promises[promise.ID]) {
+		claim, _ := ClaimOf(m, promise.ID)
+		for _, fault := range faults(m, claim) {
 			errs = append(errs, fmt.Errorf("%s: %s: %s", m.Name, promise.ID, fault))
 		}
 	}
@@ -44,6 +50,12 @@ func faults(m *client.Manifest, claim client.Claim) []string {
 	}
 	if len(grades) == 0 {
 		grades = append(grades, claim.Grade)
+	}
+	for _, g := range grades {
+		for _, way := range g.Or {
+			way.Why = g.Why
+			grades = append(grades, way)
+		}
 	}
 	enforced := true
 	for _, g := range grades {
