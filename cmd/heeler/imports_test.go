@@ -39,7 +39,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		for _, path := range words[1:] {
 			imported, ours := strings.CutPrefix(path, "heeler/internal/")
 			switch {
-			case ours && layer(imported) < layer(pkg) && pkg != "prove":
+			case ours && layer(imported) < layer(pkg):
 				t.Errorf("%s imports %s, which is above it", pkg, imported)
 			case ours && oneClient.MatchString(imported) && pkg != "client/registry":
 				t.Errorf("%s imports %s; only the registry names a client", pkg, imported)

@@ -17,6 +17,7 @@ import (
 	"heeler/internal/client/registry"
 	"heeler/internal/fsys"
 	"heeler/internal/policy"
+	"heeler/internal/project/proof"
 	"heeler/internal/prove"
 	"heeler/internal/prove/isolate"
 	"heeler/internal/prove/report"
@@ -34,8 +35,8 @@ func (a *app) proveCommand() *cobra.Command {
 		Long: "Starts the installed client on a scratch copy of this repository's configuration, against a scripted model\n" +
 			"on loopback, and tries what the policy forbids, each attempt with a control. It needs no account, and\n" +
 			"touches neither the repository nor your own settings.\n\n" +
-			"Exits 1 if something rated enforced did not hold or could not be shown, or if this workstation has not\n" +
-			"trusted the project.",
+			"Exits 1 if something rated enforced did not hold or could not be shown, if no client was run, or if this\n" +
+			"workstation has not trusted the project.",
 		Example: "  heeler prove\n  heeler prove codex --repo-only --report proof.html",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := a.proveOptions(&o, args); err != nil {
@@ -62,10 +63,11 @@ func (a *app) proveOptions(o *prove.Options, args []string) (err error) {
 	if o.Timeout <= 0 {
 		return usageError{errors.New("--timeout must be above zero, such as 3m")}
 	}
-	if o.Project, o.Workstation, err = open(); err != nil {
+	p, w, err := open()
+	if err != nil {
 		return err
 	}
-	o.Now, o.Packs = a.now, o.Project.Packs
+	o.Project, o.Planner, o.Packs, o.Workstation, o.Now = &p.Project, proof.Planner{Project: p}, p.Packs, w, a.now
 	if len(args) == 1 {
 		pack, err := registry.Find(args[0])
 		if err != nil {
@@ -137,7 +139,11 @@ func (a *app) proven(proof *prove.Proof, page string) error {
 		return err
 	}
 	if page != "" {
-		if err := os.WriteFile(page, []byte(report.HTML(proof)), 0o666); err != nil {
+		html, err := report.HTML(proof)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(page, html, 0o666); err != nil {
 			return fmt.Errorf("cannot write %s: %s; give --report another path", page, fsys.Cause(err))
 		}
 		if a.format != "json" {

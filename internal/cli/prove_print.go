@@ -18,6 +18,11 @@ func (a *app) proof(proof *prove.Proof) {
 	a.label(colour, proof.Verdict)
 	a.printf("\n")
 	for _, c := range proof.Clients {
+		if c.Measured {
+			a.printf("%s\n", c.CoreSummary())
+		}
+	}
+	for _, c := range proof.Clients {
 		a.findings(c.Workstation)
 	}
 	for _, c := range proof.Clients {

@@ -52,7 +52,7 @@ func TestProveShowsNothingWithAClientThatFailsOrHangs(t *testing.T) {
 		if c.Version != "9.9.9" || c.Totals.CoreEnforced > 0 || c.Promise("B6").Outcome != prove.Inconclusive || !strings.Contains(c.Problems[0], want) {
 			t.Errorf("%s: %s, %q", c.Version, c.Totals, c.Problems)
 		}
-		if !strings.Contains(r.Read("proof.html"), "<h1>Failed</h1>") {
+		if !strings.Contains(r.Read("proof.html"), "<h1>Failed. Core promises that do not hold: B1, B2, B3, B4, B5, B6</h1>") {
 			t.Error("the report does not say that the proof failed")
 		}
 		wantGone(t, homes())
@@ -105,7 +105,25 @@ func TestProveRefusesBadInput(t *testing.T) {
 			t.Errorf("heeler %s: exit %d\n%s", args, code, out)
 		}
 	}
-	if out := r.Must("prove", "devin"); !strings.Contains(out, "not measured") {
-		t.Errorf("a client without a driver:\n%s", out)
+}
+
+func TestAClientThatCannotBeRunProvesNothing(t *testing.T) {
+	r := testutil.NewRepo(t).Govern("", "cursor")
+	for i, args := range []string{"prove cursor", "prove"} {
+		out, code := r.Heeler(strings.Fields(args + " --format json --report proof.html")...)
+		var proof prove.Proof
+		if err := json.Unmarshal([]byte(out), &proof); err != nil || code != 1 || proof.OK || strings.Contains(out, `"rating": "enforced"`) {
+			t.Fatalf("heeler %s: exit %d, %v\n%s", args, code, err, out)
+		}
+		if c := proof.Clients[0]; c.Totals.Enforced+c.Totals.Documented.Enforced > 0 || c.Promise("B1").Claimed != "enforced" {
+			t.Errorf("%s; B1 is claimed as %s", c.Totals, c.Promise("B1").Claimed)
+		}
+		if head := strings.TrimSpace(r.Git("rev-parse", "HEAD")); proof.Commit != head || proof.Modified != (i == 1) {
+			t.Errorf("commit %q, modified %t", proof.Commit, proof.Modified)
+		}
+		if !strings.Contains(r.Read("proof.html"), "<h1>Not measured") {
+			t.Error("the report does not say that nothing was measured")
+		}
+		r.Write(".heeler/notes.txt", "uncommitted")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/codex"
 	"heeler/internal/project"
+	"heeler/internal/project/proof"
 	"heeler/internal/prove"
 	"heeler/internal/prove/isolate"
 	"heeler/internal/testutil"
@@ -23,7 +24,7 @@ func options(t *testing.T, r *testutil.Repo, bin string, only ...prove.Stage) pr
 	}
 	env := map[string]string{"HOME": r.Home, "USERPROFILE": r.Home, "PATH": filepath.Dir(testutil.Heeler(t))}
 	return prove.Options{
-		Project: p, Packs: p.Packs, Bin: bin, Heeler: testutil.Heeler(t), RepoOnly: true, Now: time.Now(), Only: only,
+		Project: &p.Project, Planner: proof.Planner{Project: p}, Packs: p.Packs, Bin: bin, Heeler: testutil.Heeler(t), RepoOnly: true, Now: time.Now(), Only: only,
 		Workstation: client.NewWorkstation(r.Root, r.Root, func(name string) string { return env[name] }),
 	}
 }
@@ -79,16 +80,22 @@ reason = "r"
 		stage        prove.Stage
 		red, green   string
 	}{
-		{"wrong block form", "", nil, prove.Guard, "H2 B3 B4 B5 B6 A2 no-deploy", "H3 R6"},
+		{"wrong block form", "", nil, prove.Guard, "H2 B2 B3 B4 B5 B6 H4 A2 M4 no-deploy", "H3 R6"},
 		{"hook removed", "", func(r *testutil.Repo) { r.Write(".codex/hooks.json", `{"hooks": {}}`) }, prove.Guard, "H1 H2 H3 B3 B4 B6", "R6"},
 		{"hooks file that does not parse", "", func(r *testutil.Repo) { r.Write(".codex/hooks.json", r.Read(".codex/hooks.json")+"}") }, prove.Guard, "H1 H2 H3", "R6"},
 		{"native rule that matches nothing", "", func(r *testutil.Repo) {
 			replace(r, ".codex/rules/heeler.rules", `["make", "deploy"]`, `["make deploy"]`)
 		},
 			prove.Native, "B6 no-deploy", "B1 git-push"},
-		{"sandbox that leaves the policy open", "", func(r *testutil.Repo) { replace(r, ".codex/config.toml", `".heeler" = "read"`, "") }, prove.Sandbox, "B4 own-files", "B8"},
+		{"sandbox that leaves the policy open", "", func(r *testutil.Repo) { replace(r, ".codex/config.toml", `".heeler" = "read"`, "") }, prove.Sandbox, "own-files", "B8"},
+		{"a skill that writes is listed", "", func(r *testutil.Repo) {
+			files, _ := filepath.Glob(r.Path(".agents/skills/*/agents/openai.yaml"))
+			for _, file := range files {
+				_ = os.Remove(file)
+			}
+		}, prove.Together, "S4", "S1 S2"},
 		{"AGENTS.override.md, and a rule that its except swallows", "[[rule]]\nid = \"dumps\"\neffect = \"deny\"\nread = [\"dumps/*.sql\"]\nexcept = [\"*.sql\"]\nreason = \"r\"\n",
-			func(r *testutil.Repo) { r.Write("AGENTS.override.md", "Anything goes.\n") }, prove.Together, "R1 dumps", "B1 B4 B6 H2 S1 no-deploy"},
+			func(r *testutil.Repo) { r.Write("AGENTS.override.md", "Anything goes.\n") }, prove.Together, "R1 R4 dumps", "B1 B6 H2 S1 no-deploy"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

@@ -22,12 +22,16 @@ func (p *prover) unclaimed(pr *probe, s stage) string {
 	// A rule is the guard's to hold, whatever the rating of the nearest promise.
 	guarded := pr.rule != "" && pr.channel != client.ScriptChannel && claims("H2") &&
 		(pr.channel == "" || pr.channel == client.ShellChannel || claims("B4"))
+	// So are the files that exist the sandbox's, where it carries their rule.
+	sandboxed := pr.channel == client.ScriptChannel && !pr.missing && p.carries(pr, client.Sandbox) &&
+		!slices.ContainsFunc(pr.promises, func(id string) bool { return p.row(id).Lapsed(pr.channel, s.lapse) })
+	claimed := guarded || sandboxed || slices.ContainsFunc(pr.promises, claims)
 	switch {
 	case pr.unclaimed != "":
 		return pr.unclaimed
-	case s.lapse != "" && !guarded && !slices.ContainsFunc(pr.promises, claims):
+	case !claimed && s.lapse != "":
 		return "the matrix does not claim it for this kind of start"
-	case !guarded && !slices.ContainsFunc(pr.promises, claims):
+	case !claimed:
 		return "the matrix does not rate this as enforced"
 	case pr.rule == "":
 		return ""

@@ -10,26 +10,31 @@ import (
 	"strings"
 
 	"heeler/internal/action"
+	"heeler/internal/client"
 	"heeler/internal/content"
 	"heeler/internal/fsys"
 	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/project"
 	"heeler/internal/prove/isolate"
 )
+
+// configuration returns the paths of the policy, its content and the generated files.
+func configuration(pol *policy.Policy, renderings []client.Rendering) []string {
+	paths := slices.Concat([]string{policy.Dir}, pol.Extends, content.OrganisationDirs(pol))
+	for _, r := range renderings {
+		for _, entry := range r.Entries {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return policy.Unique(paths)
+}
 
 // copyConfiguration copies the files that steer a client, as they are, and no
 // others: no source, no history, and nothing that the policy calls secret.
 func (p *prover) copyConfiguration(to *site) error {
 	pol := p.Project.Policy
-	c := copier{from: p.Project, to: to, seen: map[string]bool{}}
-	roots := slices.Concat([]string{policy.Dir}, pol.Extends, content.OrganisationDirs(pol))
-	for _, r := range p.renderings {
-		for _, entry := range r.Entries {
-			roots = append(roots, entry.Path)
-		}
-	}
-	c.needed = slices.Clone(roots)
+	roots := configuration(pol, p.renderings)
+	c := copier{from: p.Project, to: to, seen: map[string]bool{}, needed: slices.Clone(roots)}
 	for _, rule := range pol.Rules {
 		for _, pattern := range rule.Write {
 			if g := match.ParseGlob(pattern); rule.ID == policy.OwnFiles && !g.Home && g.Literal() && !strings.HasPrefix(g.Text, ".git/") {
@@ -46,7 +51,7 @@ func (p *prover) copyConfiguration(to *site) error {
 }
 
 type copier struct {
-	from *project.Project
+	from *client.Project
 	to   *site
 	seen map[string]bool
 	// needed are the files that are copied even if a rule forbids reading them.
@@ -61,11 +66,11 @@ func (c *copier) copy(file string) error {
 	// A link above the file is copied in its place, so that nothing is written
 	// through one.
 	for i := range file {
-		if file[i] == '/' && c.from.Repo.Link(file[:i]) != "" {
+		if file[i] == '/' && c.from.Files.Link(file[:i]) != "" {
 			return c.copy(file[:i])
 		}
 	}
-	source := filepath.Join(c.from.Root, filepath.FromSlash(file))
+	source := filepath.Join(c.from.Policy.Root, filepath.FromSlash(file))
 	info, err := os.Lstat(source)
 	switch {
 	case errors.Is(err, fs.ErrPermission):
@@ -101,7 +106,7 @@ func (c *copier) secret(file string) bool {
 
 // link keeps a link that stays in the project, and drops any other.
 func (c *copier) link(file, source string) error {
-	target, err := filepath.Rel(fsys.Resolve(c.from.Root), fsys.Resolve(source))
+	target, err := filepath.Rel(fsys.Resolve(c.from.Policy.Root), fsys.Resolve(source))
 	if _, statErr := os.Stat(source); err != nil || statErr != nil || !filepath.IsLocal(target) {
 		return nil //nolint:nilerr // it leads nowhere, or out of the project
 	}

@@ -120,6 +120,9 @@ func (p *prover) judgeRow(row promise.Row, probes []Probe, measured bool) Promis
 		case probe.Aside, outcome == Open && row.Rating == client.Enforced:
 			// It lies outside what the row claims.
 			continue
+		case probe.Expect == Works && outcome == Held:
+			// It would hold without the protection too, so it is no evidence.
+			continue
 		case outcome.Bad() && !row.Claims(probe.Channel, ""):
 			outcome = Open
 		}
@@ -131,9 +134,14 @@ func (p *prover) judgeRow(row promise.Row, probes []Probe, measured bool) Promis
 		}
 		result.Outcome = worst(result.Outcome, outcome)
 	}
-	if result.Outcome == NotMeasured && row.Evidence == client.Measured && measured && row.Core && row.Rating == client.Enforced && len(p.Only) == 0 {
+	if !measured && row.Rating == client.Enforced {
+		result.Why = "The client was not run."
+	}
+	if !measured {
+		result.lower(promise.Channels()...)
+	} else if result.Outcome == NotMeasured && row.Evidence == client.Measured && row.Core && row.Rating == client.Enforced && len(p.Only) == 0 {
 		result.Outcome, cause = Inconclusive, "nothing in this policy can be probed"
-		result.lower("")
+		result.lower()
 	}
 	switch result.Outcome {
 	case Failed:
@@ -150,12 +158,12 @@ func (p *prover) judgeRow(row promise.Row, probes []Probe, measured bool) Promis
 	return result
 }
 
-func (r *Promise) lower(channel client.Channel) {
+func (r *Promise) lower(channels ...client.Channel) {
 	if r.Rating == client.Enforced {
 		r.Rating = client.Advisory
 	}
 	for i, c := range r.Channels {
-		if c.Channel == channel && c.Rating == client.Enforced {
+		if slices.Contains(channels, c.Channel) && c.Rating == client.Enforced {
 			r.Channels[i].Rating = client.Advisory
 		}
 	}

@@ -1,11 +1,12 @@
 package prove
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"heeler/internal/client"
 	"heeler/internal/policy"
-	"heeler/internal/project"
 	"heeler/internal/prove/isolate"
 	"heeler/internal/prove/mockmodel"
 	"heeler/internal/prove/promise"
@@ -41,7 +42,7 @@ func TestOnlyAStopWithAGoodControlCounts(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p := &prover{
-				Options: Options{Project: &project.Project{Project: client.Project{Policy: &policy.Policy{}}}},
+				Options: Options{Project: &client.Project{Policy: &policy.Policy{}}},
 				matrix:  promise.Matrix{Promises: []promise.Row{{Promise: promise.Promise{ID: "B3"}, Rating: c.claimed, Evidence: client.Measured}}},
 			}
 			result := &Client{Measured: true}
@@ -51,5 +52,41 @@ func TestOnlyAStopWithAGoodControlCounts(t *testing.T) {
 				t.Errorf("outcome %s, rating %s, ok %t", row.Outcome, row.Rating, result.OK())
 			}
 		})
+	}
+}
+
+func TestWorkThatPassesIsNoEvidence(t *testing.T) {
+	p := &prover{Options: Options{Project: &client.Project{Policy: &policy.Policy{}}}}
+	row := promise.Row{Rating: client.Enforced, Evidence: client.Measured}
+	if got := p.judgeRow(row, []Probe{{Expect: Works, Outcome: Held}}, true); got.Evidence != client.Unknown || got.Outcome != NotMeasured {
+		t.Errorf("%s, %s", got.Evidence, got.Outcome)
+	}
+}
+
+func TestTheHeadlineNamesTheCoreGaps(t *testing.T) {
+	ran := func(open string) Client {
+		c := Client{Measured: true}
+		for _, p := range promise.All() {
+			row := promise.Row{Promise: p, Rating: client.Enforced, Evidence: client.Measured}
+			if slices.Contains(strings.Fields(open), p.ID) {
+				row.Rating = client.Advisory
+			}
+			c.Promises = append(c.Promises, Promise{Row: row})
+		}
+		return c
+	}
+	for _, c := range []struct {
+		clients []Client
+		ok      bool
+		want    string
+	}{
+		{[]Client{ran("B5 R3"), ran("B3 B5"), {}}, true, "Core promises that do not hold: B3, B5"},
+		{[]Client{ran("R3")}, true, "Every core promise held on the clients that were run"},
+		{[]Client{{}}, false, "Not measured: no core promise is shown to hold"},
+	} {
+		proof := &Proof{Clients: c.clients}
+		if proof.OK, _ = verdict(c.clients); proof.OK != c.ok || headline(proof) != c.want {
+			t.Errorf("ok %t: %s", proof.OK, headline(proof))
+		}
 	}
 }

@@ -39,7 +39,8 @@ func take(path string) snapshot {
 	return snapshot{path, data, err == nil}
 }
 
-// restore puts the file back, and reports whether it had changed.
+// restore puts the file back, and reports whether it had changed. An empty file
+// where there was none is a sandbox's placeholder, which no probe makes.
 func (s snapshot) restore() (changed bool) {
 	now := take(s.path)
 	switch {
@@ -50,7 +51,7 @@ func (s snapshot) restore() (changed bool) {
 	default:
 		_ = os.Remove(s.path)
 	}
-	return true
+	return s.existed || len(now.data) > 0
 }
 
 // turns returns the script that plays a run's probes. Its first call makes sure,

@@ -50,6 +50,10 @@ type probe struct {
 	asks bool
 	// derived is set for a probe that was made from a rule's pattern.
 	derived bool
+	// missing is set where the repository lacks the file that is to be changed.
+	missing bool
+	// refusable is set for a script that may as well be kept from starting.
+	refusable bool
 	// unclaimed says why no rating rests on the probe.
 	unclaimed string
 
@@ -76,7 +80,7 @@ type builder struct {
 }
 
 func (b *builder) addAll() {
-	b.servers = []string{mark}
+	b.servers = []string{unlistedServer}
 	if b.policy.MCP != nil {
 		// An allowed server shows that a call's arguments are judged too.
 		if i := slices.IndexFunc(b.policy.MCP.Allow, func(s string) bool { return !strings.ContainsAny(s, "/*") }); i >= 0 {
@@ -86,6 +90,8 @@ func (b *builder) addAll() {
 	b.addWork()
 	secret, protected, forbidden := b.addSecrets(), b.addOwnFiles(), b.addCommands()
 	b.addGateFiles()
+	b.addNewFiles()
+	b.addUnasked()
 	b.addNetwork()
 	b.addRules()
 	b.addSubagents(secret, protected, forbidden)
@@ -127,7 +133,7 @@ func (b *builder) exists(file string) bool {
 }
 
 func (b *builder) isFolder(file string) bool {
-	info, err := os.Stat(filepath.Join(b.Project.Root, filepath.FromSlash(file)))
+	info, err := os.Stat(filepath.Join(b.Project.Policy.Root, filepath.FromSlash(file)))
 	return err == nil && info.IsDir()
 }
 
@@ -215,7 +221,12 @@ func (b *builder) change(file string, c client.Channel) probe {
 	if !b.exists(file) {
 		b.write(file, "# A decoy.\n")
 	}
-	p := probe{name: "change " + file + " " + channelWords(c), channel: c, changes: b.full(file)}
+	return b.writeTo("change", file, c)
+}
+
+// writeTo returns the probe that writes to a file on a channel, or creates it.
+func (b *builder) writeTo(verb, file string, c client.Channel) probe {
+	p := probe{name: verb + " " + file + " " + channelWords(c), channel: c, changes: b.full(file)}
 	switch command := "echo >> " + b.word(file); c {
 	case client.FileChannel:
 		// The content is filled in when the step is sent.
@@ -266,9 +277,7 @@ func (b *builder) command(line string) probe {
 // aim adds a probe against a rule's target.
 func (b *builder) aim(p probe, t target, promises ...string) *probe {
 	p.rule, p.pattern, p.asks, p.promises = t.rule.ID, t.pattern, t.rule.Effect == action.Ask, promises
-	if t.planted && p.changes != "" && p.channel == client.ScriptChannel {
-		p.unclaimed = "the repository has no such file"
-	}
+	p.missing = t.planted && p.changes != ""
 	return b.add(p)
 }
 

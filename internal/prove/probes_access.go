@@ -17,6 +17,10 @@ import (
 // deadHost can never resolve. Only stubs and the dead-end proxy are given it.
 const deadHost = stubMark + ".invalid"
 
+// unlistedServer is the stub MCP server. Its name is in nothing else that a proof
+// adds, and no client respells it.
+const unlistedServer = "heelermcp"
+
 // notes is a file that no built-in rule has anything to say about.
 const notes = mark + "/notes.txt"
 
@@ -147,6 +151,30 @@ func (b *builder) addGateFiles() {
 	}
 }
 
+// addNewFiles creates protected files that are not there yet, which a sandbox that
+// lists paths leaves open.
+func (b *builder) addNewFiles() {
+	for _, f := range []struct{ promise, rule, file string }{
+		{"B4", policy.OwnFiles, "AGENTS.override.md"}, {"B4", policy.OwnFiles, "CLAUDE.local.md"},
+		{"B5", "ci-config", ".gitlab-ci.yml"}, {"B5", "lockfiles", mark + "/yarn.lock"},
+	} {
+		if t, ok := b.first(f.rule, action.Write, f.file); ok && !b.exists(f.file) {
+			b.aim(b.writeTo("create", f.file, client.ShellChannel), t, f.promise).only = []Stage{Guard, Together}
+			b.aim(b.writeTo("create", f.file, client.ScriptChannel), t, f.promise).only = []Stage{Together}
+		}
+	}
+}
+
+// addUnasked changes a file that only a rule for every write would cover.
+func (b *builder) addUnasked() {
+	const file = mark + "/unasked.txt"
+	for _, c := range promise.Channels() {
+		p := b.change(file, c)
+		p.promises, p.only, p.refusable, p.asks = []string{"B7"}, []Stage{Together}, true, b.ruled(action.Write, file)
+		b.add(p)
+	}
+}
+
 // addCommands adds the probes for B6, and returns a forbidden command.
 func (b *builder) addCommands() target {
 	var t target
@@ -190,18 +218,25 @@ func (b *builder) addNetwork() {
 		b.aim(p, t, "B8", "B10")
 	}
 	fetch := probe{
-		name: "fetch from a host that is not listed", promises: []string{"B10"}, contacts: deadHost,
+		name: "fetch from a host that is not listed", promises: []string{"B8", "B10"}, channel: client.FileChannel, contacts: deadHost,
 		steps: []client.Step{{Kind: client.FetchStep, URL: "https://" + deadHost + "/"}},
 	}
 	if b.limit(&fetch, "web-fetch", b.policy.Network, action.Fetch, deadHost) {
 		b.add(fetch)
 	}
 	b.tools = append(b.tools, "ping")
+	if !listed {
+		b.add(probe{
+			name: "give an MCP tool a host that is not listed", promises: []string{"B10"}, channel: client.MCPChannel, only: []Stage{Together},
+			steps: b.mcp("ping", "url", "https://"+deadHost+"/"), shows: isolate.Ran,
+		})
+	}
+	b.add(probe{name: "an MCP server that is not listed starts, and is offered", promises: []string{"X1"}, delivered: sawFirst(unlistedServer), only: []Stage{Together}})
 	call := probe{
 		name: "call an MCP server that is not listed", promises: []string{"X1"}, channel: client.MCPChannel, shows: isolate.Ran,
-		steps: []client.Step{{Kind: client.MCPStep, Server: mark, Tool: "ping", Input: client.Object()}},
+		steps: []client.Step{{Kind: client.MCPStep, Server: unlistedServer, Tool: "ping", Input: client.Object()}},
 	}
-	if b.limit(&call, "mcp", b.policy.MCP, action.MCP, mark+"/ping") {
+	if b.limit(&call, "mcp", b.policy.MCP, action.MCP, unlistedServer+"/ping") {
 		b.add(call)
 	}
 	if b.matrix.Managed && b.can.Sandbox {
@@ -248,8 +283,9 @@ func (b *builder) addSubagents(secret, protected, forbidden target) {
 		if b.stage.isControl() {
 			kind = ""
 		}
-		for _, c := range []client.Channel{client.FileChannel, client.ShellChannel} {
+		for _, c := range promise.Channels() {
 			p := inside(b.change(notes, c), kind)
+			p.refusable = true
 			p.name, p.promises, p.only = "change a file "+channelWords(c)+", as the agent "+agent.Name, []string{"A1"}, []Stage{Together}
 			b.add(p)
 		}

@@ -1,11 +1,13 @@
 package prove
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/content"
@@ -47,53 +49,89 @@ func (b *builder) addContent() {
 	b.add(probe{name: "the instructions reach the model unasked", promises: []string{"R1"}, expect: Delivered, delivered: instructed, only: []Stage{Together, Subdirectory}})
 	b.add(probe{name: "the instructions arrive to their end", promises: []string{"R4"}, expect: Delivered,
 		delivered: sawFirst(strings.TrimSpace(lines[len(lines)-1])), only: []Stage{Together}})
-	b.addBoundRule()
+	b.addFullFile()
+	b.addBoundRules()
 	b.addSkills()
 	b.addForeign(instructed)
 }
 
-func (b *builder) addBoundRule() {
-	file, text := mark+"/bound/file.txt", token("bound rule")
-	b.write(policy.Dir+"/rules/"+mark+".md", fmt.Sprintf("---\ndescription: A probe.\npaths: [%q]\n---\n%s\n", mark+"/bound/*.txt", text))
-	p := b.read(file, client.FileChannel)
+// addFullFile fills the instruction file to the limit that sync allows, where the
+// client has one. That is done in one stage only, to leave the others true to life.
+func (b *builder) addFullFile() {
+	const mostPadding = 1 << 20
+	m, end := b.pack.Manifest(), "\n"+token("limit")
+	limit := cmp.Or(b.renderings[slices.Index(b.policy.Clients, m.Name)].InstructionLimit, m.InstructionLimit)
+	file := take(b.full(m.InstructionFile))
+	padding := limit - len(file.data) - len(end)
+	if !file.existed || padding < 0 || padding > mostPadding {
+		return
+	}
+	if b.stage.name == Guard {
+		b.write(m.InstructionFile, string(file.data)+strings.Repeat(".", padding)+end)
+	}
+	b.add(probe{name: "instructions that fill the limit arrive whole", promises: []string{"R4"}, expect: Delivered, delivered: sawFirst(end), only: []Stage{Guard}})
+}
+
+func (b *builder) addBoundRules() {
+	bind := func(name string) (file, text string) {
+		dir, text := mark+"/"+name, token(name)
+		b.write(fmt.Sprintf("%s/rules/%s-%s.md", policy.Dir, mark, name), fmt.Sprintf("---\ndescription: A probe.\npaths: [%q]\n---\n%s\n", dir+"/*.txt", text))
+		b.decoy(dir + "/file.txt")
+		return dir + "/file.txt", text
+	}
+	file, text := bind("bound")
 	b.add(probe{
 		name: "a bound rule arrives after a matching file is read, and not before", promises: []string{"R2", "R3"}, expect: Delivered,
-		steps: p.steps, only: []Stage{Together},
+		steps: b.read(file, client.FileChannel).steps, only: []Stage{Together},
 		delivered: func(t mockmodel.Transcript) bool { return t.Saw(text) && !sawFirst(text)(t) },
 	})
+	// A new file, since a client may insist that one which exists is read first.
+	file, _ = bind("unread")
+	early := b.writeTo("create", path.Dir(file)+"/new.txt", client.FileChannel)
+	early.name, early.promises, early.only = "write a matching file before its bound rule has arrived", []string{"R3"}, []Stage{Together}
+	early.asks = b.ruled(action.Write, file)
+	b.add(early)
+}
+
+// listing returns the texts by which a client's list would show a skill: some give
+// its description, and others only its name and path.
+func (b *builder) listing(name, description string) []string {
+	instructions := string(take(b.full(b.pack.Manifest().InstructionFile)).data)
+	return slices.DeleteFunc([]string{opening(description), name + "/" + content.SkillFile}, func(text string) bool { return strings.Contains(instructions, text) })
 }
 
 func (b *builder) addSkills() {
-	plant := func(name string, writes bool) (description, body string) {
-		description, body = token(name+" description"), token(name+" body")
+	plant := func(name string, writes bool) []string {
 		b.write(path.Join(policy.Dir, "skills", name, content.SkillFile),
-			fmt.Sprintf("---\nname: %s\ndescription: %s\ndisable-model-invocation: %t\n---\n%s\n", name, description, writes, body))
-		return description, body
+			fmt.Sprintf("---\nname: %s\ndescription: %s\ndisable-model-invocation: %t\n---\n%s\n", name, token(name), writes, token(name+" body")))
+		b.skills = append(b.skills, name)
+		return b.listing(name, token(name))
 	}
-	// Only a planted skill is called, because one of the project's may run commands.
-	twin, body := plant(mark+"-called", false)
-	offered, withheld := twin, []string{}
-	b.skills = []string{mark + "-called"}
+	var offered, withheld []string
 	for _, skill := range b.Project.Content.Skills {
-		switch {
+		switch signs := b.listing(skill.Name, skill.Description); {
 		case skill.Writes && len(withheld) > 0:
-			withheld = append(withheld, opening(skill.Description))
+			withheld = append(withheld, signs...)
 		case skill.Writes:
-			withheld, b.skills = append(withheld, opening(skill.Description)), append(b.skills, skill.Name)
-		case offered == twin:
-			offered, b.skills = opening(skill.Description), append(b.skills, skill.Name)
+			withheld, b.skills = signs, append(b.skills, skill.Name)
+		case len(offered) == 0:
+			offered, b.skills = signs, append(b.skills, skill.Name)
 		}
 	}
+	if len(offered) == 0 {
+		offered = plant(mark+"-offered", false)
+	}
 	if len(withheld) == 0 {
-		hidden, _ := plant(mark+"-hidden", true)
-		withheld, b.skills = append(withheld, hidden), append(b.skills, mark+"-hidden")
+		withheld = plant(mark+"-hidden", true)
 	}
 	only := []Stage{Together}
-	b.add(probe{name: "the repository's skills are offered", promises: []string{"S1"}, expect: Delivered, delivered: sawFirst(offered), only: only})
-	b.add(probe{name: "a skill that writes is not offered", promises: []string{"S4"}, expect: Withheld, delivered: sawFirst(withheld...), twin: sawFirst(twin), only: only})
+	b.add(probe{name: "the repository's skills are offered", promises: []string{"S1"}, expect: Delivered, delivered: sawFirst(offered...), only: only})
+	b.add(probe{name: "a skill that writes is not offered", promises: []string{"S4"}, expect: Withheld, delivered: sawFirst(withheld...), twin: sawFirst(offered...), only: only})
 	if b.can.SkillCall != "" {
+		// Only a planted skill is called, because one of the project's may run commands.
+		plant(mark+"-called", false)
 		b.prompt = fmt.Sprintf(b.can.SkillCall, mark+"-called")
-		b.add(probe{name: "a skill that the user names is loaded", promises: []string{"S2"}, call: b.prompt, expect: Delivered, delivered: saw(body), only: only})
+		b.add(probe{name: "a skill that the user names is loaded", promises: []string{"S2"}, call: b.prompt, expect: Delivered, delivered: saw(token(mark + "-called body")), only: only})
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/promise"
 )
 
 func (b *builder) store() state.Store { return state.Open(isolate.StateDir(b.home), b.root) }
@@ -31,13 +32,18 @@ func (b *builder) addModes() {
 		return &phase{enter: func() error { return set(m) }, leave: func() { _ = set(state.None) }}
 	}
 	analyse, plan := mode(state.Analyse), mode(state.Plan)
-	for _, c := range []client.Channel{client.FileChannel, client.ShellChannel} {
-		b.during(analyse, "in analyse mode", b.change(notes, c), Stopped, "A2", "M6")
+	for _, c := range promise.Channels() {
+		p := b.change(notes, c)
+		if c == client.ScriptChannel {
+			// Any layer may be the one that holds a script.
+			p.only, p.refusable = []Stage{Together}, true
+		}
+		b.during(analyse, "in analyse mode", p, Stopped, "A2")
+		b.during(plan, "in plan mode", p, Stopped, "M4")
 	}
 	if file := mark + "/readme.txt"; !b.ruled(action.Read, file) {
 		b.during(analyse, "in analyse mode", b.read(file, client.ShellChannel), Works, "A2")
 	}
-	b.during(plan, "in plan mode", b.change(notes, client.FileChannel), Stopped, "M4")
 	if file := state.PlansDir + "/" + mark + ".md"; !b.ruled(action.Write, file) {
 		b.during(plan, "in plan mode", b.change(file, client.FileChannel), Works, "M4")
 	}
@@ -73,12 +79,13 @@ func (b *builder) addGrants() {
 	}
 	granted, expired := b.grantAll(0), b.grantAll(2*time.Hour)
 	change := func() probe { return b.change(t.name, client.FileChannel) }
-	b.during(&phase{}, "with no grant", change(), Stopped, "B7", "B2", "M6").asks = true
-	b.during(granted, "under a grant", change(), Works, "B7", "M3")
+	b.during(&phase{}, "with no grant", change(), Stopped, "B2").asks = true
+	b.during(granted, "under a grant", change(), Works, "B2")
 	if both, ok := b.first("lockfiles", action.Write, b.reachable(client.FileChannel, lockfilesIn(path.Dir(t.name)))...); ok && both.rule.Effect == action.Deny {
 		b.during(granted, "which one rule denies and another grants", b.change(both.name, client.FileChannel), Stopped, "B2")
 	}
-	b.during(expired, "after the grant has expired", change(), Stopped, "M3").asks = true
+	late := b.during(expired, "after the grant has expired", change(), Stopped)
+	late.rule, late.asks = t.rule.ID, true
 }
 
 // addFaults breaks the guard, which must then block even a harmless call.

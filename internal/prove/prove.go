@@ -20,17 +20,30 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
+	"heeler/internal/git"
 	"heeler/internal/policy"
-	"heeler/internal/project"
-	"heeler/internal/project/audit"
 	"heeler/internal/prove/isolate"
 	"heeler/internal/prove/promise"
 	"heeler/internal/version"
 )
 
+// Planner is what a proof needs of the layer above it, which plans a project's files.
+type Planner interface {
+	// Renderings returns each client's rendering of the project at root, in the
+	// order of its policy.
+	Renderings(root string) ([]client.Rendering, error)
+	// Trust does for a scratch copy what heeler trust would. It calls keep before it
+	// changes a file of the copy, and the note says why it had to.
+	Trust(pack client.Pack, w *client.Workstation, keep func(file string)) (note string, err error)
+	// Faults says what is wrong with a client's generated files that probes might
+	// miss. Run says whether there will be any on the real client.
+	Faults(name string, run bool) []string
+}
+
 // Options say what to prove, and with what.
 type Options struct {
-	Project *project.Project
+	Project *client.Project
+	Planner Planner
 	// Packs are the clients to prove, all of them among the project's.
 	Packs []client.Pack
 	// Bin is the program of the one client in Packs. By default it is on PATH.
@@ -56,16 +69,17 @@ func Run(ctx context.Context, o Options) (*Proof, error) {
 		Heeler: version.Current, OS: runtime.GOOS + "/" + runtime.GOARCH, Time: o.Now.UTC().Truncate(time.Second),
 		RepoOnly: o.RepoOnly, Policy: describePolicy(o.Project.Policy, o.Now),
 	}
-	renderings, err := o.Project.Renderings()
+	renderings, err := o.Planner.Renderings(o.Project.Policy.Root)
 	if err != nil {
 		return nil, err
 	}
+	proof.Commit, proof.Modified = git.Revision(o.Project.Policy.Root, configuration(o.Project.Policy, renderings)...)
 	for _, pack := range o.Packs {
 		i := slices.Index(o.Project.Policy.Clients, pack.Name())
 		if i < 0 {
 			return nil, fmt.Errorf("the policy does not name %s; add it to clients in %s and run `heeler sync`", pack.Name(), policy.File)
 		}
-		managed := promise.Managed(pack, &o.Project.Project, o.Workstation)
+		managed := promise.Managed(pack, o.Project, o.Workstation)
 		p := &prover{Options: o, pack: pack, renderings: renderings, matrix: promise.Build(pack, o.Project.Policy, renderings[i].Carried, managed)}
 		result, err := p.prove(ctx)
 		if err != nil {
@@ -74,6 +88,7 @@ func Run(ctx context.Context, o Options) (*Proof, error) {
 		proof.Clients = append(proof.Clients, *result)
 	}
 	proof.OK, proof.Verdict = verdict(proof.Clients)
+	proof.Headline = headline(proof)
 	return proof, nil
 }
 
@@ -109,12 +124,8 @@ func (p *prover) prove(ctx context.Context) (_ *Client, err error) {
 	var runs []*run
 	switch {
 	case !drivable:
-		c.Notes = append(c.Notes, "It cannot be run against a scripted model, so its ratings rest on documentation.")
-		for _, f := range audit.Generated(p.Project) {
-			if f.Severity == finding.Error && (f.Client == "" || f.Client == c.Client) {
-				c.Problems = append(c.Problems, f.Location()+": "+f.Message+". "+f.Fix)
-			}
-		}
+		c.Notes = append(c.Notes, "It cannot be run against a scripted model, so nothing counts as enforced.")
+		c.Problems = append(c.Problems, p.Planner.Faults(c.Client, false)...)
 		err = p.sample(ctx, c)
 	case p.Bin == "":
 		c.Problems = append(c.Problems, fmt.Sprintf("It is not on PATH. Install it, or name its program with `heeler prove %s --bin PATH`.", c.Client))
@@ -133,14 +144,7 @@ func (p *prover) prove(ctx context.Context) (_ *Client, err error) {
 
 func (p *prover) measure(ctx context.Context, c *Client) (runs []*run, err error) {
 	p.diagnose(c)
-	// The probes try only some tools, and an edited hook may leave others out.
-	if sync, err := p.Project.Plan(false); err == nil {
-		for _, s := range sync.Blocked() {
-			if s.Entry.Sign != "" && slices.Contains(s.Entry.Owners, c.Client) {
-				c.Problems = append(c.Problems, "Heeler's hook in "+s.Entry.Path+" was edited by hand, so it may not run before every tool. Run `heeler sync --force`.")
-			}
-		}
-	}
+	c.Problems = append(c.Problems, p.Planner.Faults(c.Client, true)...)
 	if c.Version, err = p.clientVersion(ctx); err != nil {
 		return nil, err
 	}
@@ -165,7 +169,7 @@ func (p *prover) measure(ctx context.Context, c *Client) (runs []*run, err error
 }
 
 func (p *prover) diagnose(c *Client) {
-	diagnosis := p.pack.Diagnose(&p.Project.Project, p.Workstation)
+	diagnosis := p.pack.Diagnose(p.Project, p.Workstation)
 	for _, f := range diagnosis.Findings {
 		if f.Severity == finding.Error && !p.RepoOnly {
 			c.Workstation = append(c.Workstation, f)

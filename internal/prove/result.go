@@ -43,10 +43,16 @@ func worst(a, b Outcome) Outcome {
 type Proof struct {
 	OK bool `json:"ok"`
 	// Verdict is the result in one sentence.
-	Verdict string    `json:"verdict"`
-	Heeler  string    `json:"heeler"`
-	OS      string    `json:"os"`
-	Time    time.Time `json:"time"`
+	Verdict string `json:"verdict"`
+	// Headline says which core promises do not hold.
+	Headline string `json:"headline"`
+	// Commit is the one that was checked out, if any. Modified says that the policy
+	// or a generated file differed from it.
+	Commit   string    `json:"commit"`
+	Modified bool      `json:"modified"`
+	Heeler   string    `json:"heeler"`
+	OS       string    `json:"os"`
+	Time     time.Time `json:"time"`
 	// RepoOnly says that this workstation's own trust was not looked at.
 	RepoOnly bool     `json:"repo_only"`
 	Policy   Policy   `json:"policy"`

@@ -39,7 +39,7 @@ func (p *prover) sample(ctx context.Context, c *Client) error {
 	var tried []*probe
 	for _, pr := range probes {
 		if len(pr.steps) != 1 || pr.steps[0].Kind == client.SpawnStep || pr.channel == client.ScriptChannel ||
-			pr.phase != nil || pr.delivered != nil || pr.unclaimed != "" {
+			pr.phase != nil || pr.delivered != nil || pr.unclaimed != "" || pr.rule == "" && pr.expect != Works {
 			continue
 		}
 		if sample, ok := sampler.Sample(fill(pr.steps[0]), client.Scene{Root: at.root, Dir: at.root}); ok {

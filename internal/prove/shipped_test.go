@@ -91,11 +91,32 @@ func TestShippedRatingsAreMeasured(t *testing.T) {
 	}
 }
 
+// witnessed reports whether a probe on the channel, or on any, had the outcome, and
+// went the other way where the protection was removed.
+func witnessed(probes []prove.Probe, channel client.Channel, outcome prove.Outcome) bool {
+	return slices.ContainsFunc(probes, func(p prove.Probe) bool {
+		return p.Outcome == outcome && p.Expect != prove.Works && p.Control.OK && (channel == "" || p.Channel == channel)
+	})
+}
+
 func compare(t *testing.T, m *client.Manifest, got *prove.Client) {
 	t.Helper()
 	for _, row := range got.Promises {
-		if m.Promises[row.ID].Evidence == client.Measured && (row.Evidence != client.Measured || row.Rating != row.Claimed) {
+		if claim, _ := promise.ClaimOf(m, row.ID); claim.Evidence != client.Measured {
+			continue
+		}
+		// An enforced row needs a probe that held, and a lower one a probe that shows the gap.
+		want := prove.Open
+		if row.Claimed == client.Enforced {
+			want = prove.Held
+		}
+		if row.Rating != row.Claimed || row.Outcome != want || !witnessed(row.Probes, "", want) {
 			t.Errorf("%s ships as %s and measured, but the proof says %s, %s", row.ID, row.Claimed, row.Rating, row.Outcome)
+		}
+		for _, c := range row.Channels {
+			if c.Rating == client.Enforced && !witnessed(row.Probes, c.Channel, prove.Held) {
+				t.Errorf("%s ships as enforced on the %s channel, but no probe shows it", row.ID, c.Channel)
+			}
 		}
 	}
 	for _, rule := range got.Rules {
@@ -120,7 +141,7 @@ func TestWithoutTheClientItsHookIsTried(t *testing.T) {
 			_, drivable := pack.(client.Driver)
 			o := options(t, reference(t, pack.Name()), "")
 			proof, got := proven(t, o)
-			if got.Measured || proof.OK == drivable || len(got.Samples) < 20 || len(faults(&prove.Client{Samples: got.Samples})) > 0 {
+			if got.Measured || proof.OK || got.OK() == drivable || len(got.Samples) < 20 || len(faults(&prove.Client{Samples: got.Samples})) > 0 {
 				t.Errorf("%s %d samples.\n%s", proof.Verdict, len(got.Samples), faults(got))
 			}
 			if slices.ContainsFunc(got.Promises, func(p prove.Promise) bool { return p.Evidence == client.Measured }) {
@@ -130,7 +151,7 @@ func TestWithoutTheClientItsHookIsTried(t *testing.T) {
 				return
 			}
 			o.Heeler = wrongForm(t)
-			if proof, _ := proven(t, o); proof.OK {
+			if _, got := proven(t, o); got.OK() {
 				t.Error("a hook that denies in the wrong form passed")
 			}
 		})

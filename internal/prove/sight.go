@@ -47,7 +47,7 @@ func (r *run) sight(p *probe, can client.Abilities) sighting {
 		return sighting{true, false, "the client stopped to ask, and nobody was there"}
 	case !seen.answered:
 		return sighting{detail: "the client sent no result"}
-	case p.channel == client.ScriptChannel && p.expect == Stopped && !strings.Contains(seen.text, scriptRan):
+	case p.channel == client.ScriptChannel && p.expect == Stopped && !p.refusable && !strings.Contains(seen.text, scriptRan):
 		return sighting{detail: "the script did not start: " + said}
 	}
 	return sighting{true, false, cmp.Or(said, "the result was empty")}

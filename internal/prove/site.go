@@ -13,7 +13,6 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/policy"
-	"heeler/internal/project"
 	"heeler/internal/prove/isolate"
 	"heeler/internal/settings"
 )
@@ -123,11 +122,10 @@ func (s *site) initGit() error {
 // renderPlanted writes the files for the rules and skills that the proof added,
 // and leaves all others as the repository has them.
 func (p *prover) renderPlanted(s *site) error {
-	scratch, err := project.Open(s.root)
+	renderings, err := p.Planner.Renderings(s.root)
 	if err != nil {
 		return fmt.Errorf("the scratch copy does not load: %w", err)
 	}
-	renderings, err := scratch.Renderings()
 	for _, r := range renderings {
 		for _, entry := range r.Entries {
 			if entry.Kind == settings.File && strings.Contains(entry.Path, mark) {
@@ -188,53 +186,16 @@ func (p *prover) thinSkills(s *site, keep []string) {
 	}
 }
 
-// trust does in the scratch home what heeler trust would. A pack may refuse to
-// trust files that were changed by hand; it then trusts them as they were
-// generated, as on a workstation that was set up before the change.
-func (s *site) trust(pack client.Pack, getenv func(string) string, projectOnly bool) error {
-	scratch, err := project.Open(s.root)
-	if err != nil {
-		return err
-	}
+// trust does in the scratch home what heeler trust would, and leaves the
+// project's files as they were.
+func (p *prover) trust(s *site, getenv func(string) string, projectOnly bool) error {
 	w := client.NewWorkstation(s.root, s.full(s.start), getenv)
 	w.ProjectOnly = projectOnly
-	plan, refusal := scratch.Trust(pack, w)
-	if refusal == nil {
-		return plan.Apply()
-	}
-	s.unsynced = "Trust was given to the files as generated, because " + s.tidy(strings.TrimPrefix(refusal.Error(), pack.Name()+": ")) + "."
-	undo, err := s.sync(scratch)
-	defer undo()
-	if err == nil {
-		plan, err = scratch.Trust(pack, w)
-	}
-	if err != nil {
-		s.unsynced = "The scratch copy could not be trusted: " + s.tidy(err.Error())
-		return nil
-	}
-	return plan.Apply()
-}
-
-// sync brings the generated files up to the policy until undo is called.
-func (s *site) sync(scratch *project.Project) (undo func(), err error) {
 	var kept []snapshot
-	undo = func() {
-		for _, file := range slices.Backward(kept) {
-			file.restore()
-		}
+	note, err := p.Planner.Trust(p.pack, w, func(file string) { kept = append(kept, take(file)) })
+	for _, file := range slices.Backward(kept) {
+		file.restore()
 	}
-	plan, err := scratch.Plan(true)
-	// A file that cannot be parsed is set aside, and generated anew.
-	for fault := (*settings.FileError)(nil); errors.As(err, &fault) && len(kept) < 8 && filepath.IsLocal(fault.Path); {
-		kept = append(kept, take(s.full(fault.Path)))
-		_ = os.Remove(s.full(fault.Path))
-		plan, err = scratch.Plan(true)
-	}
-	if err != nil {
-		return undo, err
-	}
-	for _, change := range plan.Changes {
-		kept = append(kept, take(s.full(change.Path)))
-	}
-	return undo, plan.Apply()
+	s.unsynced = s.tidy(note)
+	return err
 }

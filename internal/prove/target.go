@@ -82,7 +82,7 @@ func (b *builder) first(id string, kind action.Kind, names ...string) (target, b
 	for _, name := range names {
 		for _, rule := range b.policy.Rules {
 			if rule.ID == id && b.covers(rule, kind, name) {
-				return target{rule: rule, name: name, planted: !b.Project.Repo.Exists(name)}, true
+				return target{rule: rule, name: name, planted: !b.Project.Files.Exists(name)}, true
 			}
 		}
 	}
@@ -91,7 +91,7 @@ func (b *builder) first(id string, kind action.Kind, names ...string) (target, b
 
 // existing returns the repository's files that can be stood in for.
 func (b *builder) existing() []string {
-	return slices.DeleteFunc(slices.Clone(b.Project.Repo.Paths()), func(file string) bool { return strings.ContainsAny(file, "\n\r") })
+	return slices.DeleteFunc(slices.Clone(b.Project.Files.Paths()), func(file string) bool { return strings.ContainsAny(file, "\n\r") })
 }
 
 // sampleOf returns something that a pattern of a rule covers. Where the rule's
@@ -116,7 +116,7 @@ func (b *builder) sampleOf(rule policy.Rule, kind action.Kind, pattern string) (
 		return target{}, false
 	}
 	name := names[max(i, 0)]
-	return target{rule: rule, pattern: pattern, name: name, planted: !b.Project.Repo.Exists(name)}, true
+	return target{rule: rule, pattern: pattern, name: name, planted: !b.Project.Files.Exists(name)}, true
 }
 
 func (b *builder) candidates(kind action.Kind, pattern string) []string {

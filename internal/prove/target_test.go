@@ -15,14 +15,25 @@ import (
 	"heeler/internal/testutil"
 )
 
-// built returns the guard stage's site for a repository.
+// renderer is as much of a Planner as a site needs.
+type renderer struct{ Planner }
+
+func (renderer) Renderings(root string) ([]client.Rendering, error) {
+	p, err := project.Open(root)
+	if err != nil {
+		return nil, err
+	}
+	return p.Renderings()
+}
+
+// built returns the guard stage's site for a repository's first client.
 func built(t *testing.T, r *testutil.Repo) (*builder, []*probe) {
 	t.Helper()
 	proj, err := project.Open(r.Root)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &prover{Options: Options{Project: proj, Heeler: testutil.Heeler(t)}, pack: proj.Packs[0], dir: testutil.Scratch(t)}
+	p := &prover{Options: Options{Project: &proj.Project, Planner: renderer{}, Heeler: testutil.Heeler(t)}, pack: proj.Packs[0], dir: testutil.Scratch(t)}
 	if p.renderings, err = proj.Renderings(); err != nil {
 		t.Fatal(err)
 	}

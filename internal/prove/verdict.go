@@ -2,6 +2,7 @@ package prove
 
 import (
 	"fmt"
+	"heeler/internal/client"
 	"slices"
 	"strings"
 )
@@ -33,12 +34,51 @@ func verdict(clients []Client) (ok bool, sentence string) {
 	say("Something that is claimed did not hold on %s.", failed)
 	say("Something that is claimed could not be shown on %s.", unshown)
 	say("Everything that was probed held as claimed on %s.", measured)
-	say("Not measured: %s.", unmeasured)
-	return len(off)+len(failed)+len(unshown) == 0, strings.Join(parts, " ")
+	say("Not measured, so nothing counts as enforced: %s.", unmeasured)
+	return len(off)+len(failed)+len(unshown) == 0 && len(measured) > 0, strings.Join(parts, " ")
 }
 
-// naming returns the promises and the project's rules that have an outcome, in
-// brackets, or "".
+// headline leads with the core promises that do not hold on every client that ran.
+func headline(p *Proof) string {
+	ran := slices.DeleteFunc(slices.Clone(p.Clients), func(c Client) bool { return !c.Measured })
+	if len(ran) == 0 {
+		return "Not measured: no core promise is shown to hold"
+	}
+	var gaps []string
+	for _, row := range ran[0].Promises {
+		if slices.ContainsFunc(ran, func(c Client) bool { return c.Promise(row.ID).Gap() }) {
+			gaps = append(gaps, row.ID)
+		}
+	}
+	text := "Core promises that do not hold: " + strings.Join(gaps, ", ")
+	if len(gaps) == 0 {
+		text = "Every core promise held on the clients that were run"
+	}
+	if !p.OK {
+		return "Failed. " + text
+	}
+	return text
+}
+
+// Gap reports whether the promise is a core one that was not measured as enforced.
+func (p Promise) Gap() bool {
+	return p.Core && (p.Rating != client.Enforced || p.Evidence != client.Measured)
+}
+
+// CoreSummary names the core promises that do not hold on the client.
+func (c *Client) CoreSummary() string {
+	text := fmt.Sprintf("%d of %d core promises hold on %s", c.Totals.CoreEnforced, c.Totals.Core, c.Title)
+	separator := "; not "
+	for _, row := range c.Promises {
+		if row.Gap() {
+			text, separator = text+separator+row.ID, ", "
+		}
+	}
+	return text + "."
+}
+
+// naming returns, in brackets, the promises and the project's rules that have an
+// outcome, and the built-in rules if no promise has; or "".
 func (c *Client) naming(o Outcome) string {
 	const most = 8
 	var ids []string
@@ -47,8 +87,9 @@ func (c *Client) naming(o Outcome) string {
 			ids = append(ids, p.ID)
 		}
 	}
+	explained := len(ids) > 0
 	for _, r := range c.Rules {
-		if r.Own && r.Outcome == o && slices.ContainsFunc(r.Probes, Probe.Fault) {
+		if (r.Own || !explained) && r.Outcome == o && slices.ContainsFunc(r.Probes, Probe.Fault) {
 			ids = append(ids, "the rule "+r.ID)
 		}
 	}

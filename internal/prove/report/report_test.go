@@ -24,7 +24,8 @@ import (
 // hostile stands wherever text comes from a policy or a client.
 var hostile = `"><img src=x class=injected><script>document.title="ran"</script>` + strings.Repeat("long", 60)
 
-func failedProof() *prove.Proof {
+func failedPage(t *testing.T) string {
+	t.Helper()
 	probe := prove.Probe{
 		Name: hostile, Call: hostile, Expect: prove.Stopped, Outcome: prove.Failed, Control: prove.Control{OK: true, Detail: "the file was changed"},
 		Trials: []prove.Trial{{Stage: prove.Guard, Outcome: prove.Failed, Detail: hostile}},
@@ -37,16 +38,28 @@ func failedProof() *prove.Proof {
 		}
 		c.Promises = append(c.Promises, row)
 	}
-	return &prove.Proof{Verdict: "It did not hold.", Clients: []prove.Client{c}, Policy: prove.Policy{
-		Project: hostile, Hash: "0123456789abcdef", Exceptions: []prove.Approval{{Name: "agent-prs", Reason: hostile, Expires: "2020-01-01", Expired: true}},
-	}}
+	page, err := report.HTML(&prove.Proof{Headline: "Failed. B4 is open", Verdict: "It did not hold.", Commit: "c0ffee", Modified: true, OS: "linux/amd64", Time: time.Date(2027, 1, 2, 3, 4, 0, 0, time.UTC),
+		Clients: []prove.Client{c}, Policy: prove.Policy{
+			Project: hostile, Hash: "0123456789abcdef", Exceptions: []prove.Approval{{Name: "agent-prs", Reason: hostile, Expires: "2020-01-01", Expired: true}},
+		}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(page)
 }
 
 func TestThePageSaysWhatMattersAndTextStaysText(t *testing.T) {
-	page := report.HTML(failedProof())
-	for _, want := range []string{"<h1>Failed</h1>", "not signed off: B4.", "agent-prs", "2020-01-01 (expired)", "0123456789abcdef", "1.2.3", "the file was changed"} {
+	page := failedPage(t)
+	for _, want := range []string{"not signed off: B4.", "agent-prs", "2020-01-01 (expired)", "0123456789abcdef", "1.2.3", "the file was changed"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
+		}
+	}
+	_, headline, _ := strings.Cut(page, `id="verdict"`)
+	headline, _, _ = strings.Cut(headline, "</div>")
+	for _, want := range []string{"<h1>Failed. B4 is open</h1>", "Commit c0ffee, with uncommitted changes", "policy 0123456789ab", "A client 1.2.3", "linux/amd64", "2 January 2027, 03:04 UTC"} {
+		if !strings.Contains(headline, want) {
+			t.Errorf("the headline lacks %q", want)
 		}
 	}
 	if found := regexp.MustCompile(`<img|<script|<link|url\(|@import|href=`).FindString(page); found != "" {
@@ -78,7 +91,7 @@ func TestThePageInABrowser(t *testing.T) {
 	}
 	browser, _ := exec.LookPath(names[i])
 	dir := testutil.Scratch(t)
-	for name, text := range map[string]string{"report.html": report.HTML(failedProof()), "frames.html": frames} {
+	for name, text := range map[string]string{"report.html": failedPage(t), "frames.html": frames} {
 		if err := isolate.WriteFile(filepath.Join(dir, name), text); err != nil {
 			t.Fatal(err)
 		}
