@@ -1,15 +1,13 @@
 package git
 
-import "strings"
-
 // Revision returns the commit that is checked out in dir, or "" if there is none,
-// and whether any of the paths differ from it. Comparing runs the repository's
-// clean filters, so it is for a command that the user starts, not for the guard.
+// and whether any of the paths differ from it, or may.
 func Revision(dir string, paths ...string) (commit string, modified bool) {
-	head, err := ask(dir, nil, "rev-parse", "--verify", "--quiet", "HEAD")
-	if err != nil {
+	c := &Checkout{Top: dir}
+	if commit = c.Ask("rev-parse", "--verify", "--quiet", "HEAD"); commit == "" {
 		return "", false
 	}
-	changes, err := ask(dir, nil, append([]string{"--literal-pathspecs", "status", "--porcelain", "--untracked-files=normal", "--"}, paths...)...)
-	return strings.TrimSpace(string(head)), err != nil || len(changes) > 0
+	status := []string{"--literal-pathspecs", "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty", "--"}
+	changes, err := Output(c.Command(append(status, paths...)...))
+	return commit, err != nil || len(changes) > 0
 }

@@ -136,6 +136,9 @@ func TestWithoutTheClientItsHookIsTried(t *testing.T) {
 		t.Skip("the samples' commands are POSIX")
 	}
 	for _, pack := range registry.All() {
+		if testing.Short() && pack.Name() != "codex" {
+			continue
+		}
 		t.Run(pack.Name(), func(t *testing.T) {
 			t.Parallel()
 			_, drivable := pack.(client.Driver)

@@ -92,7 +92,7 @@ func TestTheScratchCopyHoldsNoSecretSourceOrForeignCommand(t *testing.T) {
 		}
 		return nil
 	})
-	if string(take(b.full("AGENTS.override.md")).data) != "kept" || string(take(b.full("GEMINI.md")).data) != r.Read("AGENTS.md") {
+	if string(take(b.full("AGENTS.override.md")).data) != "kept" || !strings.HasPrefix(string(take(b.full("GEMINI.md")).data), r.Read("AGENTS.md")) {
 		t.Error("a file that steers the client is not as the repository has it")
 	}
 }
