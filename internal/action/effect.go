@@ -39,6 +39,12 @@ type Effect struct {
 	// Preserves is set on a write that loses no content: it appends, changes
 	// attributes, or creates the file only if it is absent.
 	Preserves bool
+	// Attributes is set on a write that changes only mode, owner or times, and
+	// Deep where it does so to all that is below Path.
+	Attributes, Deep bool
+	// Restores is set on a write whose content git has for this same file: it
+	// names the revision, or is "index".
+	Restores string
 	// Folder is set on a write that only makes an empty folder.
 	Folder bool
 	// NoFollow is set where a link at Path is itself changed, not its target.

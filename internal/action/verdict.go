@@ -19,6 +19,9 @@ type Stop struct {
 	// Effect is what the rule objects to. Where a recursive effect reaches a
 	// protected file, its Path is that file.
 	Effect Effect
+	// Loses holds the files and folders of the working tree that the call would
+	// delete or discard. It is empty where something else goes, such as a branch.
+	Loses []string
 	// Cause says what the call would do, such as "`cat .env` would read .env".
 	// It never holds a secret's content.
 	Cause string
@@ -39,6 +42,10 @@ const HostSubject = "host:"
 type Verdict struct {
 	// Stops holds the objections, the strictest first.
 	Stops []Stop
+	// Relies holds the questions that are not asked because a checkpoint is taken
+	// first. One must be asked after all if guard.Uncommitted finds work, at or
+	// below its Loses, that no checkpoint holds.
+	Relies []Stop
 }
 
 // Decision returns the strictest decision among the stops.

@@ -48,6 +48,7 @@ type Checkout struct {
 	answers map[string]string
 	config  Config
 	tracked []string
+	changes []Change
 }
 
 // Ask returns what git prints, without the last line break. Exit status 1 is

@@ -70,9 +70,9 @@ func (g *Guard) Secrets(files []string) []string {
 
 // Strictest joins verdicts into one, with the strictest objections first.
 func Strictest(verdicts ...action.Verdict) action.Verdict {
-	var stops []action.Stop
+	var stops, relies []action.Stop
 	for _, verdict := range verdicts {
-		stops = append(stops, verdict.Stops...)
+		stops, relies = append(stops, verdict.Stops...), append(relies, verdict.Relies...)
 	}
 	slices.SortStableFunc(stops, func(a, b action.Stop) int { return strictness(b.Decision) - strictness(a.Decision) })
 	var distinct []action.Stop
@@ -81,7 +81,7 @@ func Strictest(verdicts ...action.Verdict) action.Verdict {
 			distinct = append(distinct, stop)
 		}
 	}
-	return action.Verdict{Stops: distinct}
+	return action.Verdict{Stops: distinct, Relies: relies}
 }
 
 func strictness(d action.Decision) int {

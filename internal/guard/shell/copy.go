@@ -103,7 +103,7 @@ func (in *interpreter) chmod(c *call) {
 		names = names[1:]
 	}
 	for _, name := range names {
-		in.write(c.scope, name, true)
+		in.file(c.scope, name, action.Effect{Kind: action.Write, Preserves: true, Attributes: true, Deep: c.Is(program.Recursive)})
 	}
 }
 

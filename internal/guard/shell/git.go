@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -133,14 +134,15 @@ func (in *interpreter) gitRestore(c *call) {
 	if c.Has("--staged") && !c.Has("--worktree") || c.Has("-b", "-B") {
 		return
 	}
-	operands := c.Positional()
-	if c.Sub == "checkout" && c.Dashes >= 0 {
-		operands = operands[c.Dashes:]
-	} else if c.Sub == "checkout" && len(operands) > 0 && !in.Disk.Exists(in.abs(c.scope, operands[0])) {
-		operands = operands[1:]
+	operands, source := c.Positional(), cmp.Or(c.Value("-s"), "index")
+	if c.Has("--staged") {
+		source = cmp.Or(c.Value("-s"), "HEAD")
+	}
+	if c.Sub == "checkout" && len(operands) > 0 && (c.Dashes > 0 || c.Dashes < 0 && !in.Disk.Exists(in.abs(c.scope, operands[0]))) {
+		source, operands = operands[0], operands[max(1, c.Dashes):]
 	}
 	for _, name := range in.pathspecs(c, operands) {
-		in.write(c.scope, name, false)
+		in.file(c.scope, name, action.Effect{Kind: action.Write, Restores: source})
 	}
 }
 

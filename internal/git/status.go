@@ -1,0 +1,32 @@
+package git
+
+import "cmp"
+
+// Change is a file that differs from the last commit.
+type Change struct {
+	// Path is from the top. That of a nested repository ends in a slash.
+	Path string
+	// Staged and Unstaged say where content lies that the commit lacks. A
+	// deletion has none.
+	Staged, Unstaged bool
+	// Untracked is set for a file that is neither in the index nor ignored.
+	Untracked bool
+}
+
+// Status returns the changes in the working tree, but not those in submodules.
+func (c *Checkout) Status() []Change {
+	if c.changes != nil {
+		return c.changes
+	}
+	out, err := Output(c.Command("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all"))
+	if err != nil {
+		c.Err = cmp.Or(c.Err, err)
+		return nil
+	}
+	holds := func(state byte) bool { return state != ' ' && state != 'D' && state != '?' }
+	c.changes = []Change{}
+	for _, line := range Split(out) {
+		c.changes = append(c.changes, Change{Path: line[3:], Staged: holds(line[0]), Unstaged: holds(line[1]), Untracked: line[0] == '?'})
+	}
+	return c.changes
+}
