@@ -82,6 +82,12 @@ func Parse(name, text string) File {
 		f = File{Format: Lines, Entries: lineEntries(text, 0, len(text))}
 	}
 	markHarmless(f.Entries)
+	if path.Base(name) == ".pgpass" {
+		for i, e := range f.Entries {
+			host, _, _ := strings.Cut(e.Value, ":")
+			f.Entries[i].Harmless = loopback(host)
+		}
+	}
 	return f
 }
 

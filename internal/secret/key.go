@@ -6,17 +6,21 @@ const (
 	privateKey = "a private key"
 	keyHeader  = "PRIVATE KEY"
 	// minKeyLine is the least key material that makes a header more than a mention.
-	minKeyLine = 20
+	minKeyLine  = 20
+	fullKeyLine = 64
 )
 
 // privateKeys finds what lies between the header and the footer of each key.
-func privateKeys(text string) (matches []Match) {
+func privateKeys(text string, onlyBasic bool) (matches []Match) {
 	for at := 0; ; {
 		from := keyBody(text, at)
 		if from < 0 {
 			return matches
 		}
-		if at = from; hasKeyMaterial(first(text[from:], 512)) {
+		at = from
+		// A tool may put a number or a file's name before each line.
+		start, _, _ := strings.Cut(first(text[from:], 512), "-----")
+		if hasKeyMaterial(first(text[from:], 512)) || !onlyBasic && longestRun(start, "+/") >= fullKeyLine && !sample(start) {
 			length, _ := keyLength(text[from:])
 			at += length
 			matches = append(matches, Match{Kind: privateKey, From: from, To: at})

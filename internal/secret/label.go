@@ -12,6 +12,7 @@ const (
 	valueCharacters = "_-+/=.~"
 	// quotedCharacters may stand in a password within quotes.
 	quotedCharacters = valueCharacters + "!@#$%^&*?"
+	addressEnds      = "/ \t\r\n\"'`\\"
 )
 
 // labelled finds the credentials that only their surroundings give away: a
@@ -22,7 +23,7 @@ func labelled(text string) (matches []Match) {
 		switch c := text[at]; {
 		case c == ':' && strings.HasPrefix(text[at:], "://"):
 			m = urlPassword(text, at+len("://"))
-		case c == ':' || c == '=' || c == ' ' && spacedLabel(text[:at]):
+		case c <= '=' && isOperator(text, at):
 			m = assigned(text, at)
 		}
 		if m.Kind != "" {
@@ -30,6 +31,10 @@ func labelled(text string) (matches []Match) {
 		}
 	}
 	return matches
+}
+
+func isOperator(text string, at int) bool {
+	return text[at] == ':' || text[at] == '=' || text[at] == ' ' && spacedLabel(text[:at])
 }
 
 // spacedLabel reports whether the text ends in a label that needs no "=", as in
@@ -96,7 +101,7 @@ type address struct{ user, password, host, port string }
 
 func parseAddress(afterScheme string) (a address) {
 	text := first(afterScheme, maxValue)
-	if end := strings.IndexAny(text, "/ \t\r\n\"'`\\"); end >= 0 {
+	if end := strings.IndexAny(text, addressEnds); end >= 0 {
 		text = text[:end]
 	}
 	if at := strings.LastIndexByte(text, '@'); at >= 0 {

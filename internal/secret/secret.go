@@ -6,6 +6,9 @@
 //   - a name: [Named] and [HarmlessName] judge a variable or a key;
 //   - a secret file: [Parse] gives its keys and values with their positions.
 //
+// On these stand [Decoy], a harmless copy of a secret file, and [Redactor], which
+// takes secrets out of what a tool prints.
+//
 // Code such as `token = loadToken(ctx)`, placeholders and the samples in
 // vendors' manuals are no credentials. All work is linear in the text, and none
 // is done before the first call.
@@ -28,13 +31,13 @@ type Match struct {
 
 // Search returns the credentials in a text, in order. They do not overlap.
 func Search(text string) []Match {
-	return disjoint(slices.Concat(privateKeys(text), tokens(text, false), labelled(text)))
+	return disjoint(slices.Concat(privateKeys(text, false), tokens(text, false), labelled(text)))
 }
 
 // Find names the first private key or token of the best-known vendors in a
 // text. This is all that a version 1 policy knows, so it must not grow.
 func Find(text string) (kind string, found bool) {
-	if matches := append(privateKeys(text), tokens(text, true)...); len(matches) > 0 {
+	if matches := append(privateKeys(text, true), tokens(text, true)...); len(matches) > 0 {
 		return matches[0].Kind, true
 	}
 	return "", false
