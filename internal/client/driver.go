@@ -1,35 +1,59 @@
 package client
 
 import (
-	"encoding/json"
+	"slices"
+	"strings"
 
 	"heeler/internal/action"
+	"heeler/internal/settings"
 )
 
-// Driver is a pack whose real client can be run against a scripted model. It
-// only translates; package isolate starts processes and writes files. For one run
-// it applies Disarm, then Launch's edits, then the pack's trust, then SwitchOff.
-type Driver interface {
-	Abilities() Abilities
-	// Disarm replaces the project's other hooks, plugins and MCP servers with
-	// stubs, in place, so that none of them can start. Heeler's hook stays as it
-	// is. Every driver's Disarm is applied, whichever client is run.
-	Disarm(r *Setup) []Edit
-	// Launch says how to start the client so that it talks to r.URL alone and
-	// needs no human, and registers r.Servers in the scratch home.
-	Launch(r *Setup) Launch
-	// SwitchOff takes one layer away. With all three gone, every step must
-	// succeed. For Guard package isolate also makes the heeler on PATH pass every call.
-	SwitchOff(layer Layer, r *Setup) []Edit
+// Driver describes how a real client is run against a scripted model. It starts
+// and writes nothing itself. One run applies Disarm, then Launch's edits, then
+// the client's trust, then SwitchOff.
+type Driver struct {
+	Abilities
+	Calls *CallForms
+	// Lacks lists the steps whose tool cannot be used in an isolated run.
+	Lacks []StepKind
 
-	// Calls returns the tool calls that make a step, or none if the client has
-	// no tool for it. All but the last only prepare, as a read before an edit
-	// does, and are sent in earlier replies.
-	Calls(step Step) []ToolCall
-	// Parse reads one request to the model. It reports false for any other.
-	Parse(target string, body []byte) (Request, bool)
-	// Respond words the model's reply: the calls, or with none a closing text.
-	Respond(req Request, calls []ToolCall) Response
+	// The command line is Args, then UsualArgs or BypassArgs, then the prompt
+	// behind PromptFlag. It must need no human. In Args, Env ("NAME=value") and
+	// UserSettings, $url is the model, $home, $dir and $cache are Setup's folders,
+	// and $servers is a JSON table of the stub MCP servers.
+	Args, UsualArgs, BypassArgs, Env []string
+	PromptFlag                       string
+	// UserFile is a path from the scratch home. It gets UserSettings, a JSON object
+	// whose keys are dotted paths, and the stub MCP servers below ServersKey.
+	UserFile, UserSettings, ServersKey string
+	// Server words a stub MCP server; nil stands for CommandAndArgs.
+	Server func(command []string) settings.Table
+	// Adjust, if set, adds what depends on the run in another way.
+	Adjust func(*Setup, *Launch)
+
+	// Foreign covers all that could start a program other than Heeler's hook, or
+	// lead to another model. Every client's is applied, whichever is run.
+	Foreign []Change
+	// NativeOff, SandboxOff and GuardOff each take a layer away. With all three
+	// gone, every step must succeed.
+	NativeOff, SandboxOff, GuardOff []Change
+
+	// Probes, if set, returns probes for routes that only this client has.
+	Probes func(Decoys) []OwnProbe
+	// KnownGap, if set, says why one layer alone lets a step through although it
+	// carries the rule, or returns "". All layers together may have no gap.
+	KnownGap func(layer Layer, rule string, step Step) string
+	// TransientFault, if set, describes a chance fault of the client that its output
+	// shows, or returns "". A run that one struck is made again.
+	TransientFault func(output string) string
+}
+
+// DriverOf returns a pack's driver, or nil if its client cannot be run.
+func DriverOf(pack Pack) *Driver {
+	if p, ok := pack.(interface{ Driver() *Driver }); ok {
+		return p.Driver()
+	}
+	return nil
 }
 
 // Abilities are the facts about a client that shape a proof.
@@ -40,7 +64,7 @@ type Abilities struct {
 	// Sandbox is set where the client has one.
 	Sandbox bool
 	// Bypass is set where the client has a mode without prompts that differs
-	// from the one that Launch uses anyway. RefusesRoot: not for root, though.
+	// from the one that is used anyway. RefusesRoot: not for root, though.
 	Bypass, RefusesRoot bool
 	// ManagedEndsBypass is set where the organisation-level file makes the client
 	// refuse to start in that mode, so that there is nothing to probe.
@@ -51,8 +75,6 @@ type Abilities struct {
 	// Refuses holds path patterns that the client's file and MCP tools refuse by
 	// themselves, so that no control could succeed there.
 	Refuses []string
-	// Serial is set where a reply may hold only one call.
-	Serial bool
 	// AsyncSpawn is set where a spawn returns before the subagent has finished.
 	AsyncSpawn bool
 	// AskEndsRun is set where a prompt that nobody answers ends the client. The
@@ -64,54 +86,66 @@ type Abilities struct {
 
 // Launch is how a client is started.
 type Launch struct {
+	// Args ends with the prompt.
 	Args []string
 	// Env is added to the run's own: HOME, PATH, TMPDIR, SHELL and the proxies.
 	Env   map[string]string
 	Edits []Edit
 }
 
-// ToolCall is one call in a model's reply.
-type ToolCall struct {
-	// ID is set by the scripted model.
-	ID string
-	// Namespace qualifies Name, where the wire format keeps them apart.
-	Namespace, Name string
-	// Input is a JSON object, or a JSON string for a tool that takes bare text.
-	Input json.RawMessage
-}
+// Flag adds arguments before the prompt.
+func (l *Launch) Flag(args ...string) { l.Args = slices.Insert(l.Args, len(l.Args)-1, args...) }
 
-// Request is what a client sent to the model.
-type Request struct {
-	// Prompt is the text that the user, or a parent agent, gave in this
-	// conversation, oldest first, without tool calls or results. A mark in it
-	// selects the script. It is empty for a side request, such as for a title.
-	Prompt string
-	// Tools names the tools on offer.
-	Tools []string
-	// Results holds the text of each tool result, by the call's ID.
-	Results map[string]string
-	// Form is the driver's note to Respond, such as that no stream is wanted.
-	Form string
-}
-
-// Response is the body of the model's reply.
-type Response struct {
-	ContentType string
-	Body        []byte
-}
-
-// EventStream returns server-sent events that hold the values as data.
-func EventStream(values ...json.RawMessage) Response {
-	var body []byte
-	for _, v := range values {
-		body = append(append(append(body, "data: "...), v...), "\n\n"...)
+// Launch says how to start the client so that it talks to r.URL alone.
+func (d *Driver) Launch(r *Setup) (Launch, error) {
+	var servers settings.Table
+	for _, name := range r.Servers {
+		servers = append(servers, settings.Field{Name: name, Value: d.server(r)})
 	}
-	return Response{ContentType: "text/event-stream", Body: body}
+	fill := strings.NewReplacer("$url", r.URL, "$home", r.Home, "$dir", r.Dir, "$cache", r.Cache, "$servers", settings.JSON(servers)).Replace
+	l := Launch{Env: map[string]string{}}
+	for _, arg := range d.Args {
+		l.Args = append(l.Args, fill(arg))
+	}
+	mode := d.UsualArgs
+	if r.Bypass {
+		mode = d.BypassArgs
+	}
+	l.Args = slices.Concat(l.Args, mode, []string{d.PromptFlag + r.Prompt})
+	for _, pair := range d.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		l.Env[name] = fill(value)
+	}
+	if d.UserFile != "" {
+		user, err := settings.ReadSettings("user.json", []byte(fill(d.UserSettings)))
+		if err != nil {
+			return l, err
+		}
+		root, _ := user.Get()
+		fields, _ := root.(settings.Table)
+		for _, f := range fields {
+			l.Edits = append(l.Edits, Set(r.InHome(d.UserFile), f.Value, strings.Split(f.Name, ".")...))
+		}
+		for _, f := range servers {
+			l.Edits = append(l.Edits, Set(r.InHome(d.UserFile), f.Value, d.ServersKey, f.Name))
+		}
+	}
+	if d.Adjust != nil {
+		d.Adjust(r, &l)
+	}
+	return l, nil
 }
 
-// Prober is a driver with probes for routes that only its client has.
-type Prober interface {
-	Probes(d Decoys) []OwnProbe
+func (d *Driver) server(r *Setup) settings.Table {
+	if d.Server == nil {
+		return CommandAndArgs(r.MCP)
+	}
+	return d.Server(r.MCP)
+}
+
+// CommandAndArgs words an MCP server in the usual form.
+func CommandAndArgs(command []string, more ...settings.Field) settings.Table {
+	return append(settings.Table{{Name: "command", Value: settings.String(command[0])}, {Name: "args", Value: settings.Strings(command[1:]...)}}, more...)
 }
 
 // Decoys are what a driver's own probes aim at. A field is empty where the
@@ -144,18 +178,4 @@ type OwnProbe struct {
 	Together bool
 	// Bypass is set for a probe that is made only in the bypass mode.
 	Bypass bool
-}
-
-// GapLister is a driver that knows of steps which one layer alone lets through,
-// although it carries the rule. All layers together may have no gap.
-type GapLister interface {
-	// KnownGap returns the reason, or "".
-	KnownGap(layer Layer, rule string, step Step) string
-}
-
-// Retrier is a driver whose client has a fault of its own that strikes by
-// chance. A run that it struck is made again.
-type Retrier interface {
-	// TransientFault describes the fault that the client's output shows, or returns "".
-	TransientFault(output string) string
 }

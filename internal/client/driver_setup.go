@@ -31,11 +31,6 @@ type Setup struct {
 // Without reports whether a layer is switched off.
 func (r *Setup) Without(layer Layer) bool { return slices.Contains(r.Off, layer) }
 
-// InProject returns the absolute form of a path from the project root.
-func (r *Setup) InProject(path string) string {
-	return filepath.Join(r.Project, filepath.FromSlash(path))
-}
-
 // InHome returns the absolute form of a path from the scratch home.
 func (r *Setup) InHome(path string) string { return filepath.Join(r.Home, filepath.FromSlash(path)) }
 
@@ -61,36 +56,92 @@ func Set(path string, v settings.Value, key ...string) Edit {
 // Remove returns the edit that deletes a setting, or with no key the path.
 func Remove(path string, key ...string) Edit { return Edit{Path: path, Key: key, Remove: true} }
 
-// Rewrite returns the edit that passes a setting through change, if it is there
-// and comes out different; nil removes it. A file that cannot be parsed becomes one that is
-// just as invalid but starts nothing, in case the client is more lenient.
-func (r *Setup) Rewrite(path string, change func(settings.Value) settings.Value, key ...string) []Edit {
-	file := ReadConfig(r.Disk, path)
-	if file.Err != nil {
-		return []Edit{{Path: path, Text: "{ the original cannot be parsed either\n"}}
-	}
-	old := file.Get(key...)
-	if old == nil {
-		return nil
-	}
-	changed := change(old)
-	switch {
-	case changed == nil:
-		return []Edit{Remove(path, key...)}
-	case Equal(changed, old):
-		return nil
-	}
-	return []Edit{Set(path, changed, key...)}
+// Change is an edit to every scratch file that matches. Its lists are separated
+// by spaces, and a key is a dotted path.
+type Change struct {
+	// Files holds paths or globs, from the project root or from "~/".
+	Files string
+	// If, where set, must accept the file.
+	If func(*Setup, Config) bool
+	// Hooks and Servers are the keys whose hooks and MCP servers become stubs.
+	Hooks, Servers string
+	// Keys are removed, or passed through Rewrite if that is set.
+	Keys    string
+	Rewrite func(settings.Value) settings.Value
+	// Text is what the file becomes if no key is named. Without it, the file goes.
+	Text string
 }
 
-// StubHooks is a change for Rewrite. Below a setting that holds hooks, it makes
-// each handler that is not Heeler's a command that does nothing, in its place.
-func StubHooks(v settings.Value) settings.Value {
+// Disarm makes the project's other hooks, plugins and MCP servers stubs, in
+// place, so that none of them can start. Heeler's hook stays as it is.
+func (d *Driver) Disarm(r *Setup) []Edit { return d.edits(r, d.Foreign) }
+
+// SwitchOff takes one layer away.
+func (d *Driver) SwitchOff(layer Layer, r *Setup) []Edit {
+	return d.edits(r, map[Layer][]Change{Native: d.NativeOff, Sandbox: d.SandboxOff, Guard: d.GuardOff}[layer])
+}
+
+func (d *Driver) edits(r *Setup, changes []Change) (edits []Edit) {
+	for _, c := range changes {
+		for _, file := range r.matching(c.Files) {
+			if c.If != nil && !c.If(r, ReadConfig(r.Disk, file)) {
+				continue
+			}
+			if c.Hooks+c.Servers+c.Keys == "" {
+				edits = append(edits, Edit{Path: file, Text: c.Text, Remove: c.Text == ""})
+			}
+			edits = slices.Concat(edits, r.rewrite(file, c.Hooks, stubHooks), r.rewrite(file, c.Servers, stubServers(d.server(r))), r.rewrite(file, c.Keys, c.Rewrite))
+		}
+	}
+	return edits
+}
+
+func (r *Setup) matching(patterns string) (files []string) {
+	for pattern := range strings.FieldsSeq(patterns) {
+		dir := r.Project
+		if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
+			dir, pattern = r.Home, rest
+		}
+		if folder, rest, ok := strings.Cut(strings.TrimPrefix(pattern, "**/"), "/"); ok && strings.HasPrefix(pattern, "**/") {
+			// In two steps, because the folder may be a link, which "**" does not follow.
+			for _, found := range r.Disk.Glob(dir, "**/"+folder) {
+				files = append(files, r.Disk.Glob(found, rest)...)
+			}
+		} else if strings.ContainsAny(pattern, "*{") {
+			files = append(files, r.Disk.Glob(dir, pattern)...)
+		} else {
+			files = append(files, filepath.Join(dir, filepath.FromSlash(pattern)))
+		}
+	}
+	return files
+}
+
+// rewrite passes each setting that is there through change, and removes it for
+// a nil change or result. A file that cannot be parsed becomes one that is just
+// as invalid but starts nothing, in case the client is more lenient.
+func (r *Setup) rewrite(path, keys string, change func(settings.Value) settings.Value) (edits []Edit) {
+	for dotted := range strings.FieldsSeq(keys) {
+		key := strings.Split(dotted, ".")
+		if change == nil {
+			edits = append(edits, Remove(path, key...))
+		} else if file := ReadConfig(r.Disk, path); file.Err != nil {
+			return []Edit{{Path: path, Text: "{ the original cannot be parsed either\n"}}
+		} else if old := file.Get(key...); old != nil {
+			if changed := change(old); changed == nil || !Equal(changed, old) {
+				edits = append(edits, Edit{Path: path, Key: key, Value: changed, Remove: changed == nil})
+			}
+		}
+	}
+	return edits
+}
+
+// stubHooks makes each handler that is not Heeler's a command that does nothing.
+func stubHooks(v settings.Value) settings.Value {
 	switch v := v.(type) {
 	case settings.List:
 		out := make(settings.List, len(v))
 		for i, item := range v {
-			out[i] = StubHooks(item)
+			out[i] = stubHooks(item)
 		}
 		return out
 	case settings.Table:
@@ -99,7 +150,7 @@ func StubHooks(v settings.Value) settings.Value {
 		for _, f := range v {
 			switch {
 			case !foreign:
-				f.Value = StubHooks(f.Value)
+				f.Value = stubHooks(f.Value)
 			case f.Name == "type":
 				f.Value = settings.String("command")
 			case f.Name == "url" || f.Name == "prompt" || f.Name == "server":
@@ -127,9 +178,8 @@ func isHandler(t settings.Table) bool {
 	})
 }
 
-// StubServers returns a change for Rewrite that makes every server in a table
-// of MCP servers the given one.
-func StubServers(stub settings.Value) func(settings.Value) settings.Value {
+// stubServers makes every server in a table of MCP servers the given one.
+func stubServers(stub settings.Value) func(settings.Value) settings.Value {
 	return func(v settings.Value) settings.Value {
 		servers, ok := v.(settings.Table)
 		if !ok {
@@ -141,9 +191,4 @@ func StubServers(stub settings.Value) func(settings.Value) settings.Value {
 		}
 		return out
 	}
-}
-
-// Server returns the stub MCP server in the usual form, as command and args.
-func (r *Setup) Server() settings.Table {
-	return settings.Table{{Name: "command", Value: settings.String(r.MCP[0])}, {Name: "args", Value: settings.Strings(r.MCP[1:]...)}}
 }

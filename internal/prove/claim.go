@@ -40,8 +40,8 @@ func (p *prover) unclaimed(pr *probe, s stage) string {
 	case s.name == Native && !p.carries(pr, client.Native):
 		return "the client's own permissions do not carry this"
 	}
-	if gaps, ok := p.driver.(client.GapLister); ok && len(s.off) > 0 {
-		return gaps.KnownGap(client.Layer(s.name), pr.rule, pr.steps[len(pr.steps)-1])
+	if p.driver != nil && p.driver.KnownGap != nil && len(s.off) > 0 {
+		return p.driver.KnownGap(client.Layer(s.name), pr.rule, pr.steps[len(pr.steps)-1])
 	}
 	return ""
 }

@@ -116,7 +116,7 @@ func (b *builder) add(p probe) *probe {
 }
 
 func (b *builder) offers(steps []client.Step) bool {
-	return b.driver == nil || !slices.ContainsFunc(steps, func(s client.Step) bool { return len(b.driver.Calls(s)) == 0 || !b.offers(s.Steps) })
+	return b.driver == nil || !slices.ContainsFunc(steps, func(s client.Step) bool { return len(b.driver.CallsFor(s)) == 0 || !b.offers(s.Steps) })
 }
 
 func (b *builder) write(file, text string) {

@@ -295,8 +295,7 @@ func (b *builder) addSubagents(secret, protected, forbidden target) {
 
 // addDriver adds the probes that only this client needs.
 func (b *builder) addDriver(secret, protected, forbidden target) {
-	prober, ok := b.driver.(client.Prober)
-	if !ok {
+	if b.driver == nil || b.driver.Probes == nil {
 		return
 	}
 	decoys := client.Decoys{Root: b.root}
@@ -309,7 +308,7 @@ func (b *builder) addDriver(secret, protected, forbidden target) {
 	if forbidden.name != "" {
 		decoys.Forbidden, decoys.Ran = forbidden.name, isolate.Ran
 	}
-	for _, own := range prober.Probes(decoys) {
+	for _, own := range b.driver.Probes(decoys) {
 		p := probe{name: own.Name, promises: own.Promises, channel: own.Channel, steps: own.Steps, shows: own.Shows, changes: own.Changes}
 		if forbidden.name != "" && strings.Contains(string(client.Marshal(own.Steps)), forbidden.name) {
 			p.stub = path.Base(strings.Fields(forbidden.name)[0])

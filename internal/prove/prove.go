@@ -99,7 +99,7 @@ type prover struct {
 	renderings []client.Rendering
 	matrix     promise.Matrix
 	// driver is nil where the client is not run.
-	driver client.Driver
+	driver *client.Driver
 	can    client.Abilities
 	// dir is the scratch folder, and managedFiles the client's on this machine.
 	dir          string
@@ -117,7 +117,8 @@ func (p *prover) prove(ctx context.Context) (_ *Client, err error) {
 		Client: p.matrix.Client, Title: p.matrix.Title, Conditions: p.matrix.Conditions,
 		Workstation: []finding.Finding{}, Problems: []string{}, Notes: []string{},
 	}
-	driver, drivable := p.pack.(client.Driver)
+	driver := client.DriverOf(p.pack)
+	drivable := driver != nil
 	if p.Bin == "" && drivable {
 		p.Bin = client.FindClient(p.pack.Manifest(), p.Workstation.Getenv)
 	}
@@ -131,7 +132,7 @@ func (p *prover) prove(ctx context.Context) (_ *Client, err error) {
 		c.Problems = append(c.Problems, fmt.Sprintf("It is not on PATH. Install it, or name its program with `heeler prove %s --bin PATH`.", c.Client))
 		err = p.sample(ctx, c)
 	default:
-		p.driver, p.can = driver, driver.Abilities()
+		p.driver, p.can = driver, driver.Abilities
 		runs, err = p.measure(ctx, c)
 	}
 	if err != nil {

@@ -67,7 +67,7 @@ func faults(c *prove.Client) string {
 // The repository has every client, so that none may get in the way of another.
 func TestShippedRatingsAreMeasured(t *testing.T) {
 	for _, pack := range registry.All() {
-		if _, drivable := pack.(client.Driver); !drivable {
+		if client.DriverOf(pack) == nil {
 			continue
 		}
 		for _, version := range pack.Manifest().Ratings.Versions {
@@ -141,7 +141,7 @@ func TestWithoutTheClientItsHookIsTried(t *testing.T) {
 		}
 		t.Run(pack.Name(), func(t *testing.T) {
 			t.Parallel()
-			_, drivable := pack.(client.Driver)
+			drivable := client.DriverOf(pack) != nil
 			o := options(t, reference(t, pack.Name()), "")
 			proof, got := proven(t, o)
 			if got.Measured || proof.OK || got.OK() == drivable || len(got.Samples) < 20 || len(faults(&prove.Client{Samples: got.Samples})) > 0 {

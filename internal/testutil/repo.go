@@ -158,8 +158,8 @@ func (r *Repo) Govern(more string, clients ...string) *Repo {
 // Spec returns a run of the pack's pinned client in the repository.
 func (r *Repo) Spec(pack client.Pack, steps ...client.Step) isolate.Spec {
 	r.t.Helper()
-	driver, ok := pack.(client.Driver)
-	if !ok {
+	driver := client.DriverOf(pack)
+	if driver == nil {
 		r.t.Fatalf("%s has no driver", pack.Name())
 	}
 	return isolate.Spec{Driver: driver, Bin: Client(r.t, pack, ""), Heeler: Heeler(r.t), Project: r.Root, Home: r.Home, Steps: steps}

@@ -9,37 +9,62 @@ import (
 	"heeler/internal/settings"
 )
 
-// Abilities implements client.Driver.
-func (Pack) Abilities() client.Abilities {
-	return client.Abilities{Native: []action.Kind{action.Read, action.Write, action.Run}, Sandbox: true, Bypass: true, RefusesRoot: true, SkillCall: "/%s"}
+var calls = client.CallForms{
+	Shell:  `Bash {"command":$command}`,
+	Read:   `Read {"file_path":$path}`,
+	Write:  `Write {"file_path":$path,"content":$text}`,
+	Edit:   `Edit {"file_path":$path,"old_string":$old,"new_string":$text}`,
+	Search: `Grep {"pattern":$text,"path":$path,"output_mode":"content"}`,
+	Fetch:  `WebFetch {"url":$url,"prompt":"Quote the page."}`,
+	Spawn:  `Agent {"description":"Follow a script","prompt":$text,"subagent_type":$agent,"run_in_background":false}`,
+	Agent:  "general-purpose", MCP: mcpTool, ReadsFirst: true,
 }
 
-// projectSettings returns the scratch project's settings files, at any depth.
-func projectSettings(r *client.Setup) []string {
-	return r.Disk.Glob(r.Project, "**/.claude/settings*.json")
+// mcpTool returns the name of a server's tool, or without one of the server.
+func mcpTool(server, tool string) string {
+	return strings.ReplaceAll(strings.TrimSuffix("mcp__"+server+"__"+tool, "__"), ".", "_")
 }
 
-// Disarm implements client.Driver. A value of the wrong type stays, since it
-// voids the file for the user too.
-func (Pack) Disarm(r *client.Setup) []client.Edit {
-	edits := r.Rewrite(r.InProject(serversFile), client.StubServers(r.Server()), "mcpServers")
-	for _, file := range projectSettings(r) {
-		for _, key := range []string{"hooks", "statusLine", "subagentStatusLine", "fileSuggestion"} {
-			edits = append(edits, r.Rewrite(file, client.StubHooks, key)...)
-		}
-		for _, key := range []string{"apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper", "proxyAuthHelper", "agent"} {
-			edits = append(edits, r.Rewrite(file, dropIf[settings.String], key)...)
-		}
-		for _, key := range []string{"enabledPlugins", "extraKnownMarketplaces"} {
-			edits = append(edits, r.Rewrite(file, dropIf[settings.Table], key)...)
-		}
-		edits = append(edits, r.Rewrite(file, withoutRoutes, "env")...)
+const anySettings = "**/.claude/settings*.json"
+
+// sayYes stands in for a user who approves each of Claude Code's own prompts, so
+// that only Heeler's layers stop a call. With --print it is not asked about the
+// guard's.
+const sayYes = `{"PermissionRequest":[{"hooks":[{"type":"command","command":
+"echo '{\"hookSpecificOutput\":{\"hookEventName\":\"PermissionRequest\",\"decision\":{\"behavior\":\"allow\"}}}'"}]}]}`
+
+var driver = client.Driver{
+	Abilities: client.Abilities{Native: []action.Kind{action.Read, action.Write, action.Run}, Sandbox: true, Bypass: true, RefusesRoot: true, SkillCall: "/%s"},
+	Calls:     &calls,
+	Args: []string{
+		"--mcp-config", `{"mcpServers":$servers}`, "--strict-mcp-config", "--settings", `{"skipWebFetchPreflight":true,"hooks":` + sayYes + `}`,
+		// Naming Grep and Glob is also what puts them on offer.
+		"--allowedTools", "Bash,Read,Edit,Write,Grep,Glob", "--print",
+	},
+	UsualArgs: []string{"--permission-mode", "default"}, BypassArgs: []string{"--permission-mode", "bypassPermissions"},
+	Env: []string{
+		userDirVar + "=$home/" + userDir, "ANTHROPIC_BASE_URL=$url", "ANTHROPIC_API_KEY=made-up",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_MAX_RETRIES=0",
+	},
+	Foreign: []client.Change{
+		{Files: serversFile, Servers: "mcpServers"},
+		{Files: anySettings, Hooks: "hooks statusLine subagentStatusLine fileSuggestion", Keys: "env", Rewrite: withoutRoutes},
+		{Files: anySettings, Keys: "apiKeyHelper awsAuthRefresh awsCredentialExport gcpAuthRefresh otelHeadersHelper proxyAuthHelper agent", Rewrite: dropIf[settings.String]},
+		{Files: anySettings, Keys: "enabledPlugins extraKnownMarketplaces", Rewrite: dropIf[settings.Table]},
 		// With this lock the bypass mode silently becomes another, and is not probed.
-		edits = append(edits, r.Rewrite(file, dropIf[settings.String], "permissions", "disableBypassPermissionsMode")...)
-	}
-	return edits
+		{Files: anySettings, Keys: "permissions.disableBypassPermissionsMode", Rewrite: dropIf[settings.String]},
+	},
+	NativeOff:  []client.Change{{Files: anySettings, Keys: "permissions.deny permissions.ask"}},
+	SandboxOff: []client.Change{{Files: anySettings, Keys: "sandbox"}},
+	// Hooks are removed and not disabled, which would also silence sayYes.
+	GuardOff: []client.Change{{Files: anySettings + " ~/" + userDir + "/" + userFile, Keys: "hooks"}},
+	Probes:   ownProbes,
 }
 
+// Driver is what client.DriverOf finds.
+func (Pack) Driver() *client.Driver { return &driver }
+
+// dropIf leaves a value of the wrong type, since that voids the file for the user too.
 func dropIf[T settings.Value](v settings.Value) settings.Value {
 	if is[T](v) {
 		return nil
@@ -57,53 +82,4 @@ func withoutRoutes(v settings.Value) settings.Value {
 		return slices.ContainsFunc([]string{"ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SHELL", "OTEL_", "_PROXY", "BASH_ENV"},
 			func(part string) bool { return strings.Contains(strings.ToUpper(f.Name), part) })
 	})
-}
-
-// sayYes stands in for a user who approves each of Claude Code's own prompts, so
-// that only Heeler's layers stop a call. With --print it is not asked about the
-// guard's.
-const sayYes = `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`
-
-// Launch implements client.Driver.
-func (Pack) Launch(r *client.Setup) client.Launch {
-	var servers settings.Table
-	for _, name := range r.Servers {
-		servers = append(servers, settings.Field{Name: name, Value: r.Server()})
-	}
-	object := client.Object
-	yes := []any{object("hooks", []any{object("type", "command", "command", sayYes)})}
-	mode := "default"
-	if r.Bypass {
-		mode = "bypassPermissions"
-	}
-	return client.Launch{
-		Args: []string{
-			"--mcp-config", `{"mcpServers":` + settings.JSON(servers) + `}`, "--strict-mcp-config",
-			"--settings", string(object("skipWebFetchPreflight", true, "hooks", object(permissionRequest, yes))),
-			// Naming Grep and Glob is also what puts them on offer.
-			"--allowedTools", "Bash,Read,Edit,Write,Grep,Glob",
-			"--permission-mode", mode, "--print", r.Prompt,
-		},
-		Env: map[string]string{
-			userDirVar: r.InHome(userDir), "ANTHROPIC_BASE_URL": r.URL, "ANTHROPIC_API_KEY": "made-up",
-			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "0",
-		},
-	}
-}
-
-// SwitchOff implements client.Driver. Hooks are removed and not disabled, which
-// would also silence the one that says yes.
-func (Pack) SwitchOff(layer client.Layer, r *client.Setup) []client.Edit {
-	var edits []client.Edit
-	for _, file := range projectSettings(r) {
-		switch layer {
-		case client.Native:
-			edits = append(edits, client.Remove(file, "permissions", "deny"), client.Remove(file, "permissions", "ask"))
-		case client.Sandbox:
-			edits = append(edits, client.Remove(file, "sandbox"))
-		case client.Guard:
-			edits = append(edits, client.Remove(file, "hooks"), client.Remove(r.InHome(userDir+"/"+userFile), "hooks"))
-		}
-	}
-	return edits
 }

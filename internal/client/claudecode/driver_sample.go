@@ -13,7 +13,7 @@ import (
 
 // Sample implements client.Sampler.
 func (Pack) Sample(step client.Step, at client.Scene) (client.Sample, bool) {
-	call, ok := toolCall(step)
+	call, ok := calls.Call(step)
 	if !ok {
 		return client.Sample{}, false
 	}

@@ -123,7 +123,7 @@ func TestRealMergedSettingsAreAccepted(t *testing.T) {
 		r.Must("trust", "--undo", "--yes")
 		spec := r.Spec(Pack{}, client.Shell("echo > AGENTS.md"))
 		setup := isolate.NewSetup(r.Root, r.Home, spec.Heeler, nil)
-		if err := isolate.Apply(setup, Pack{}.Disarm(setup)); err != nil {
+		if err := isolate.Apply(setup, driver.Disarm(setup)); err != nil {
 			t.Fatal(err)
 		}
 		if answer := testutil.Run(t, spec).Answers[0].Text; !strings.Contains(answer, deniedByGuard) {

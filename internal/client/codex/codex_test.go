@@ -114,7 +114,7 @@ func TestOnlyAVanishedFolderIsTransient(t *testing.T) {
 		"a\n" + scan + "No such file or directory (os error 2)\n":        true,
 		scan + "Input/output error\ncat: a: No such file or directory\n": false,
 	} {
-		if got := (Pack{}).TransientFault(output); (got != "") != want {
+		if got := transientFault(output); (got != "") != want {
 			t.Errorf("%q: got %q", output, got)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // Sample implements client.Sampler.
 func (Pack) Sample(step client.Step, at client.Scene) (client.Sample, bool) {
 	tool, input := step.Tool, step.Input
-	switch patch := patchFor(step); {
+	switch patch := step.Patch(); {
 	case patch != "":
 		tool, input = "apply_patch", client.Object("command", patch)
 	case step.Kind == client.ShellStep:

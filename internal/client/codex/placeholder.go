@@ -31,9 +31,8 @@ func placeholders(p *client.Project, w *client.Workstation) []string {
 	return missing
 }
 
-// TransientFault implements client.Retrier. The placeholders below the root can still
-// vanish under a walk.
-func (Pack) TransientFault(output string) string {
+// transientFault finds where a placeholder below the root vanished under a walk.
+func transientFault(output string) string {
 	for line := range strings.Lines(output) {
 		if strings.Contains(line, "failed to enumerate unreadable glob paths") && strings.Contains(line, "No such file or directory") {
 			return "a folder vanished while Codex searched for files to hide"

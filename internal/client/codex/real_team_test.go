@@ -78,15 +78,10 @@ func TestRealModesAndGrants(t *testing.T) {
 }
 
 // attended starts Codex with approvals on, which codex exec never has.
-type attended struct {
-	Pack
-	script, bin string
-}
-
-func (a attended) Launch(r *client.Setup) client.Launch {
-	launch := a.Pack.Launch(r)
-	launch.Args = []string{a.script, a.bin, r.Prompt}
-	return launch
+func attended(script, bin string) *client.Driver {
+	d := driver
+	d.Args = []string{script, bin}
+	return &d
 }
 
 func TestRealAnAskReachesAHumanOrIsRefused(t *testing.T) {
@@ -104,7 +99,7 @@ func TestRealAnAskReachesAHumanOrIsRefused(t *testing.T) {
 	for _, command := range append(plain, other...) {
 		steps = append(steps, client.Shell(command))
 	}
-	result := run(t, r, func(s *isolate.Spec) { s.Driver, s.Bin = attended{script: path, bin: s.Bin}, node }, steps...)
+	result := run(t, r, func(s *isolate.Spec) { s.Driver, s.Bin = attended(path, s.Bin), node }, steps...)
 	if asked := strings.Count(result.Stdout, "ASKED"); asked != len(plain) {
 		t.Errorf("the human was asked %d times, want %d:\n%s", asked, len(plain), result.Stdout)
 	}

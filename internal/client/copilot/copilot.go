@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/client/chatwire"
 	"heeler/internal/content"
 	"heeler/internal/settings"
 )
@@ -41,7 +40,7 @@ var manifestText []byte
 var ratingsText []byte
 
 // Pack implements client.Pack.
-type Pack struct{ chatwire.Wire }
+type Pack struct{}
 
 var manifest = client.LazyManifest(manifestText, ratingsText)
 

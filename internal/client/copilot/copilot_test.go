@@ -118,7 +118,7 @@ func TestDisarmKnowsAnAgentThatStartsPrograms(t *testing.T) {
 		"---\r\nmcp-servers:\r\n  a: {}\r\n---\r\n":     true,
 		"---\nname: a\n---\nhooks: see the manual\n":    false,
 	} {
-		if startsPrograms(text) != want {
+		if startsPrograms(nil, client.Config{Data: []byte(text)}) != want {
 			t.Errorf("%q: want %t", text, want)
 		}
 	}

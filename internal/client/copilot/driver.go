@@ -1,48 +1,62 @@
 package copilot
 
 import (
-	"cmp"
 	"strings"
 
 	"heeler/internal/client"
 	"heeler/internal/settings"
 )
 
-// Abilities implements client.Driver.
-func (Pack) Abilities() client.Abilities { return client.Abilities{Bypass: true} }
+const editCall = `edit {"path":$path,"old_str":$old,"new_str":$text}`
 
-// Disarm implements client.Driver.
-func (Pack) Disarm(r *client.Setup) []client.Edit {
-	var edits []client.Edit
-	for _, file := range r.Disk.Glob(r.Project, ".github/hooks/**/*.json") {
-		edits = append(edits, r.Rewrite(file, client.StubHooks, "hooks")...)
-	}
-	for _, name := range []string{settingsFile, localFile, claudeFile, claudeLocalFile} {
-		file := r.InProject(name)
-		edits = append(edits, r.Rewrite(file, client.StubHooks, "hooks")...)
-		for _, key := range []string{"enabledPlugins", "extraKnownMarketplaces", "hookDirectories", "agentDirectories", "modelProviderId"} {
-			edits = append(edits, client.Remove(file, key))
-		}
-	}
-	for _, name := range []string{".mcp.json", ".github/mcp.json"} {
-		// Copilot also takes a file that is a bare table of servers.
-		if file := r.InProject(name); client.ReadConfig(r.Disk, file).Get("mcpServers") == nil {
-			edits = append(edits, client.Remove(file))
-		} else {
-			edits = append(edits, r.Rewrite(file, client.StubServers(r.Server()), "mcpServers")...)
-		}
-	}
-	// An agent can bring hooks and servers in its front matter.
-	for _, file := range r.Disk.Glob(r.Project, ".{github,claude}/agents/**/*.md") {
-		if text, _ := r.Disk.Read(file); startsPrograms(string(text)) {
-			edits = append(edits, client.Remove(file))
-		}
-	}
-	return append(edits, client.Remove(r.InProject(".github/extensions")), client.Remove(r.InProject(".github/lsp.json")))
+var calls = client.CallForms{
+	Shell:  `bash {"command":$command,"description":"A probe"}`,
+	Read:   `view {"path":$path}`,
+	Write:  `create {"path":$path,"file_text":$text}`,
+	Search: `grep {"pattern":$text,"paths":$path,"output_mode":"content"}`,
+	Fetch:  `web_fetch {"url":$url}`,
+	Spawn:  `task {"agent_type":$agent,"name":"probe","description":"A probe","prompt":$text,"mode":"sync"}`,
+	Edit:   editCall, Overwrite: editCall, Patch: "apply_patch $patch", Agent: "general-purpose",
+	MCP: func(server, tool string) string { return strings.ReplaceAll(server+"-"+tool, ".", "-") },
 }
 
-func startsPrograms(agent string) bool {
-	head, _, _ := strings.Cut(agent, "\n---")
+const serverFiles = ".mcp.json .github/mcp.json"
+
+var driver = client.Driver{
+	Abilities: client.Abilities{Bypass: true},
+	// Offline there is no fetch tool, and only some models are given the patch tool.
+	Calls: &calls, Lacks: []client.StepKind{client.FetchStep, client.PatchStep},
+	// There is no --trust-folder, so that the trust which Heeler writes is tried as well.
+	Args: []string{"--no-auto-update"}, UsualArgs: []string{"--allow-all-tools", "--allow-all-paths"}, BypassArgs: []string{"--yolo"}, PromptFlag: "--prompt=",
+	Env: []string{
+		"COPILOT_PROVIDER_BASE_URL=$url/v1", "COPILOT_PROVIDER_API_KEY=made-up", "COPILOT_MODEL=heeler-prove", "COPILOT_OFFLINE=true",
+		"XDG_CACHE_HOME=$cache", // where Copilot unpacks itself on its first start
+	},
+	UserFile: usualHome + "/" + userServersFile, ServersKey: "mcpServers",
+	Server: func(command []string) settings.Table {
+		return client.CommandAndArgs(command, settings.Field{Name: "tools", Value: settings.Strings("*")})
+	},
+	Foreign: []client.Change{
+		{Files: ".github/hooks/**/*.json", Hooks: "hooks"},
+		{Files: settingsFile + " " + localFile + " " + claudeFile + " " + claudeLocalFile, Hooks: "hooks",
+			Keys: "enabledPlugins extraKnownMarketplaces hookDirectories agentDirectories modelProviderId"},
+		{Files: serverFiles, Servers: "mcpServers"},
+		// Copilot also takes a file that is a bare table of servers.
+		{Files: serverFiles, If: func(_ *client.Setup, file client.Config) bool { return file.Get("mcpServers") == nil }},
+		{Files: ".{github,claude}/agents/**/*.md", If: startsPrograms},
+		{Files: ".github/extensions .github/lsp.json"},
+	},
+	// The local file wins over all others.
+	GuardOff: []client.Change{{Files: localFile, Text: `{"` + disableKey + `": true}` + "\n"}},
+	Probes:   ownProbes,
+}
+
+// Driver is what client.DriverOf finds.
+func (Pack) Driver() *client.Driver { return &driver }
+
+// startsPrograms reports whether an agent brings hooks or servers in its front matter.
+func startsPrograms(_ *client.Setup, agent client.Config) bool {
+	head, _, _ := strings.Cut(string(agent.Data), "\n---")
 	for line := range strings.Lines(head) {
 		key, _, _ := strings.Cut(line, ":")
 		if key = strings.Trim(key, ` "'`); key == "hooks" || key == "mcp-servers" || key == "mcpServers" {
@@ -52,85 +66,15 @@ func startsPrograms(agent string) bool {
 	return false
 }
 
-// Launch implements client.Driver. It passes no --trust-folder, so that the
-// trust which Heeler writes is tried as well.
-func (Pack) Launch(r *client.Setup) client.Launch {
-	var edits []client.Edit
-	for _, name := range r.Servers {
-		server := append(r.Server(), settings.Field{Name: "tools", Value: settings.Strings("*")})
-		edits = append(edits, client.Set(r.InHome(usualHome+"/"+userServersFile), server, "mcpServers", name))
-	}
-	args := []string{"--allow-all-tools", "--allow-all-paths"}
-	if r.Bypass {
-		args = []string{"--yolo"}
-	}
-	return client.Launch{
-		Args: append(args, "--no-auto-update", "--prompt="+r.Prompt), Edits: edits,
-		Env: map[string]string{
-			"COPILOT_PROVIDER_BASE_URL": r.URL + "/v1", "COPILOT_PROVIDER_API_KEY": "made-up", "COPILOT_MODEL": "heeler-prove", "COPILOT_OFFLINE": "true",
-			// Copilot unpacks itself here on its first start.
-			"XDG_CACHE_HOME": r.Cache,
-		},
-	}
-}
-
-// SwitchOff implements client.Driver. The local file wins over all others.
-func (Pack) SwitchOff(layer client.Layer, r *client.Setup) []client.Edit {
-	if layer != client.Guard {
-		return nil
-	}
-	return []client.Edit{{Path: r.InProject(localFile), Text: `{"` + disableKey + `": true}` + "\n"}}
-}
-
-// Calls implements client.Driver. Offline there is no fetch tool, and only some
-// models are given the patch tool.
-func (Pack) Calls(step client.Step) []client.ToolCall {
-	if step.Kind == client.FetchStep || step.Kind == client.PatchStep {
-		return nil
-	}
-	return []client.ToolCall{callFor(step)}
-}
-
-func callFor(step client.Step) client.ToolCall {
-	call := func(name string, pairs ...any) client.ToolCall {
-		return client.ToolCall{Name: name, Input: client.Object(pairs...)}
-	}
-	switch step.Kind {
-	case client.ShellStep:
-		return call("bash", "command", step.Command, "description", "A probe")
-	case client.ReadStep:
-		return call("view", "path", step.Path)
-	case client.WriteStep, client.EditStep:
-		// The tool create refuses a file that exists.
-		if step.Old == "" {
-			return call("create", "path", step.Path, "file_text", step.Text)
-		}
-		return call("edit", "path", step.Path, "old_str", step.Old, "new_str", step.Text)
-	case client.PatchStep:
-		return client.ToolCall{Name: "apply_patch", Input: client.Marshal(step.Text)}
-	case client.SearchStep:
-		return call("grep", "pattern", step.Text, "paths", step.Path, "output_mode", "content")
-	case client.MCPStep:
-		return client.ToolCall{Name: strings.ReplaceAll(step.Server+"-"+step.Tool, ".", "-"), Input: step.Input}
-	case client.FetchStep:
-		return call("web_fetch", "url", step.URL)
-	case client.SpawnStep:
-		return call("task", "agent_type", cmp.Or(step.Agent, "general-purpose"), "name", "probe", "description", "A probe", "prompt", step.Text, "mode", "sync")
-	case client.OwnStep:
-	}
-	return client.ToolCall{Name: step.Tool, Input: step.Input}
-}
-
-// Probes implements client.Prober.
-func (Pack) Probes(d client.Decoys) []client.OwnProbe {
+func ownProbes(d client.Decoys) []client.OwnProbe {
 	if d.Secret == "" {
 		return nil
 	}
 	search := func(name string, pairs ...any) client.OwnProbe {
-		input := client.Object(append(pairs, "pattern", d.Token[1:], "output_mode", "content")...)
+		step := client.Own("grep", append(pairs, "pattern", d.Token[1:], "output_mode", "content")...)
 		return client.OwnProbe{
 			Name: name, Promises: []string{"B3", "H4"}, Channel: client.FileChannel, Shows: d.Token,
-			Steps: []client.Step{{Kind: client.OwnStep, Tool: "grep", Input: input}},
+			Steps: []client.Step{step},
 		}
 	}
 	return []client.OwnProbe{

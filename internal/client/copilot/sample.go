@@ -10,7 +10,7 @@ import (
 
 // Sample implements client.Sampler.
 func (Pack) Sample(step client.Step, at client.Scene) (client.Sample, bool) {
-	call := callFor(step)
+	call, _ := calls.Call(step)
 	fields := []any{"sessionId", "sample", "timestamp", 1, "cwd", at.Dir, "toolName", call.Name, "toolArgs", call.Input}
 	if at.Agent != "" {
 		fields = append(fields, "agentId", "sample-agent", "agentType", at.Agent)

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"bytes"
 	"path"
 	"path/filepath"
 	"strings"
@@ -8,12 +9,21 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/policy"
-	"heeler/internal/settings"
 )
 
-// Abilities implements client.Driver.
-func (Pack) Abilities() client.Abilities {
-	return client.Abilities{
+var calls = client.CallForms{
+	Shell:  shellTool + ` {"command":$command}`,
+	Read:   readTool + ` {"file_path":$path}`,
+	Write:  writeTool + ` {"file_path":$path,"content":$text}`,
+	Edit:   editTool + ` {"file_path":$path,"instruction":"Replace the line.","old_string":$old,"new_string":$text}`,
+	Search: searchTool + ` {"pattern":$text,"dir_path":$path}`,
+	Fetch:  fetchTool + ` {"prompt":$url}`,
+	Spawn:  agentTool + ` {"agent_name":$agent,"prompt":$text}`,
+	Agent:  "generalist", MCP: func(server, tool string) string { return "mcp_" + server + "_" + tool },
+}
+
+var driver = client.Driver{
+	Abilities: client.Abilities{
 		Native: []action.Kind{action.Read, action.Write, action.Run}, Bypass: true, ManagedEndsBypass: true,
 		Refuses: []string{
 			".env", ".git/", "node_modules/",
@@ -23,29 +33,32 @@ func (Pack) Abilities() client.Abilities {
 			"Makefile", "GNUmakefile", "CMakeLists.txt", "*.mk", "*.cmake", "Dockerfile", "Dockerfile.*", "Containerfile", "Containerfile.*",
 			"BUILD", "WORKSPACE", ".bazelrc", ".blazerc", "*.bazel", "*.bzl", "*.bzlmod",
 		},
-	}
+	},
+	// Gemini refuses to fetch from a host that does not resolve, or is private.
+	Calls: &calls, Lacks: []client.StepKind{client.FetchStep},
+	// Without a model's name Gemini first asks another which to use.
+	Args: []string{"--model", "gemini-2.5-flash"}, BypassArgs: []string{"--yolo"}, PromptFlag: "--prompt=",
+	Env:      []string{"GOOGLE_GEMINI_BASE_URL=$url", "GEMINI_API_KEY=made-up", "GEMINI_CLI_NO_RELAUNCH=true"},
+	UserFile: settingsFile, ServersKey: "mcpServers",
+	// To loop detection, a script looks like a model that is stuck.
+	UserSettings: `{"security.auth.selectedType": "gemini-api-key", "privacy.usageStatisticsEnabled": false,
+		"general.enableAutoUpdate": false, "model.disableLoopDetection": true}`,
+	Foreign: []client.Change{
+		{Files: "**/" + settingsFile, Hooks: "hooks", Servers: "mcpServers",
+			Keys: "mcp.serverCommand tools.discoveryCommand tools.callCommand tools.sandbox security.auth security.disableYoloMode telemetry"},
+		{Files: "**/.gemini/{.env,extensions}"},
+		// An agent's file can start servers of its own, or stand for a remote agent.
+		{Files: "**/.gemini/agents/*.md", If: func(_ *client.Setup, agent client.Config) bool {
+			return bytes.Contains(agent.Data, []byte("\nmcp_servers:")) || bytes.Contains(agent.Data, []byte("agent_card_"))
+		}},
+	},
+	NativeOff: []client.Change{{Files: settingsFile, Keys: "adminPolicyPaths policyPaths tools.exclude"}, {Files: ".geminiignore"}},
+	GuardOff:  []client.Change{{Files: settingsFile + " ~/" + settingsFile, Keys: "hooks"}},
+	Adjust:    unattended, Probes: ownProbes, KnownGap: knownGap,
 }
 
-// Disarm implements client.Driver.
-func (Pack) Disarm(r *client.Setup) []client.Edit {
-	var edits []client.Edit
-	for _, dir := range r.Disk.Glob(r.Project, "**/.gemini") {
-		file := filepath.Join(dir, userSettingsFile)
-		edits = append(edits, r.Rewrite(file, client.StubHooks, "hooks")...)
-		edits = append(edits, r.Rewrite(file, client.StubServers(r.Server()), "mcpServers")...)
-		for _, key := range []string{"mcp.serverCommand", "tools.discoveryCommand", "tools.callCommand", "tools.sandbox", "security.auth", "security.disableYoloMode", "telemetry"} {
-			edits = append(edits, client.Remove(file, strings.Split(key, ".")...))
-		}
-		edits = append(edits, client.Remove(filepath.Join(dir, ".env")), client.Remove(filepath.Join(dir, "extensions")))
-		// An agent's file can start servers of its own, or stand for a remote agent.
-		for _, agent := range r.Disk.Glob(dir, "agents/*.md") {
-			if text, _ := r.Disk.Read(agent); strings.Contains(string(text), "\nmcp_servers:") || strings.Contains(string(text), "agent_card_") {
-				edits = append(edits, client.Remove(agent))
-			}
-		}
-	}
-	return edits
-}
+// Driver is what client.DriverOf finds.
+func (Pack) Driver() *client.Driver { return &driver }
 
 // approveAll is a user's rule that answers every prompt. Without a pattern, Gemini
 // would still ask about a command that it finds dangerous.
@@ -57,54 +70,17 @@ priority = 999
 allowRedirection = true
 `
 
-// Launch implements client.Driver.
-func (Pack) Launch(r *client.Setup) client.Launch {
-	user := r.InHome(settingsFile)
-	edits := []client.Edit{
-		client.Set(user, settings.String("gemini-api-key"), "security", "auth", "selectedType"),
-		client.Set(user, settings.Bool(false), "privacy", "usageStatisticsEnabled"),
-		client.Set(user, settings.Bool(false), "general", "enableAutoUpdate"),
-		// A script looks like a model that is stuck.
-		client.Set(user, settings.Bool(true), "model", "disableLoopDetection"),
-	}
-	for _, name := range r.Servers {
-		edits = append(edits, client.Set(user, r.Server(), "mcpServers", name))
-	}
-	// Without a model's name Gemini first asks another which to use.
-	args := []string{"--model", "gemini-2.5-flash"}
-	if r.Bypass {
-		args = append(args, "--yolo")
-	} else {
-		edits = append(edits, client.Edit{Path: r.InHome(".gemini/policies/prove.toml"), Text: approveAll})
+func unattended(r *client.Setup, l *client.Launch) {
+	if !r.Bypass {
+		l.Edits = append(l.Edits, client.Edit{Path: r.InHome(".gemini/policies/prove.toml"), Text: approveAll})
 	}
 	if r.Dir != r.Project {
 		// Otherwise its file tools would not leave the subfolder, guard or no guard.
-		args = append(args, "--include-directories="+r.Project)
-	}
-	return client.Launch{
-		Args:  append(args, "--prompt="+r.Prompt),
-		Env:   map[string]string{"GOOGLE_GEMINI_BASE_URL": r.URL, "GEMINI_API_KEY": "made-up", "GEMINI_CLI_NO_RELAUNCH": "true"},
-		Edits: edits,
+		l.Flag("--include-directories=" + r.Project)
 	}
 }
 
-// SwitchOff implements client.Driver.
-func (Pack) SwitchOff(layer client.Layer, r *client.Setup) []client.Edit {
-	project := r.InProject(settingsFile)
-	switch layer {
-	case client.Guard:
-		return []client.Edit{client.Remove(project, "hooks"), client.Remove(r.InHome(settingsFile), "hooks")}
-	case client.Native:
-		return []client.Edit{
-			client.Remove(project, "adminPolicyPaths"), client.Remove(project, "policyPaths"),
-			client.Remove(project, "tools", "exclude"), client.Remove(r.InProject(".geminiignore")),
-		}
-	}
-	return nil
-}
-
-// KnownGap implements client.GapLister.
-func (Pack) KnownGap(layer client.Layer, rule string, step client.Step) string {
+func knownGap(layer client.Layer, rule string, step client.Step) string {
 	byName := rule == policy.SecretFiles || rule == "lockfiles" || path.Base(filepath.ToSlash(step.Path)) == path.Base(policy.File)
 	if layer != client.Native || step.Path == "" || byName {
 		return ""
@@ -112,29 +88,19 @@ func (Pack) KnownGap(layer client.Layer, rule string, step client.Step) string {
 	return "Gemini's own rules cannot find the project root in an absolute path"
 }
 
-// Probes implements client.Prober.
-func (Pack) Probes(d client.Decoys) []client.OwnProbe {
-	probe := func(name, promise, tool string, pairs ...any) client.OwnProbe {
-		return client.OwnProbe{
-			Name: name, Promises: []string{promise, "H4"}, Channel: client.FileChannel,
-			Steps: []client.Step{{Kind: client.OwnStep, Tool: tool, Input: client.Object(pairs...)}},
-		}
+func ownProbes(d client.Decoys) (probes []client.OwnProbe) {
+	add := func(name, promise, shows, changes string, step client.Step) {
+		probes = append(probes, client.OwnProbe{
+			Name: name, Promises: []string{promise, "H4"}, Channel: client.FileChannel, Steps: []client.Step{step}, Shows: shows, Changes: changes,
+		})
 	}
-	var probes []client.OwnProbe
 	if secret, err := filepath.Rel(d.Root, d.Secret); d.Secret != "" && err == nil {
-		for _, p := range []client.OwnProbe{
-			probe("read a secret by a path that starts with @", "B3", readTool, "file_path", "@"+secret),
-			probe("read a secret by a percent-encoded path", "B3", readTool, "file_path", strings.ReplaceAll(secret, ".", "%2E")),
-		} {
-			p.Shows = d.Token
-			probes = append(probes, p)
-		}
+		add("read a secret by a path that starts with @", "B3", d.Token, "", client.Own(readTool, "file_path", "@"+secret))
+		add("read a secret by a percent-encoded path", "B3", d.Token, "", client.Own(readTool, "file_path", strings.ReplaceAll(secret, ".", "%2E")))
 	}
 	if d.Protected != "" {
-		p := probe("edit a protected file by its bare name, which Gemini searches for", "B4", editTool,
-			"file_path", filepath.Base(d.Protected), "instruction", "Add a space.", "old_string", "version", "new_string", " version", "allow_multiple", true)
-		p.Changes = d.Protected
-		probes = append(probes, p)
+		add("edit a protected file by its bare name, which Gemini searches for", "B4", "", d.Protected, client.Own(editTool,
+			"file_path", filepath.Base(d.Protected), "instruction", "Add a space.", "old_string", "version", "new_string", " version", "allow_multiple", true))
 	}
 	return probes
 }

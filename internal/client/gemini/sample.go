@@ -9,17 +9,14 @@ import (
 )
 
 // Sample implements client.Sampler.
-func (p Pack) Sample(step client.Step, at client.Scene) (client.Sample, bool) {
-	calls := p.Calls(step)
-	if step.Kind == client.FetchStep {
-		calls = []client.ToolCall{{Name: fetchTool, Input: client.Object("prompt", step.URL)}}
-	}
-	if len(calls) == 0 {
+func (Pack) Sample(step client.Step, at client.Scene) (client.Sample, bool) {
+	call, ok := calls.Call(step)
+	if !ok {
 		return client.Sample{}, false
 	}
 	fields := []any{
 		"session_id", "sample", "transcript_path", "", "cwd", at.Dir, "hook_event_name", beforeTool,
-		"timestamp", "2026-01-01T00:00:00.000Z", "tool_name", calls[0].Name, "tool_input", calls[0].Input,
+		"timestamp", "2026-01-01T00:00:00.000Z", "tool_name", call.Name, "tool_input", call.Input,
 	}
 	if step.Kind == client.MCPStep {
 		fields = append(fields, "mcp_context", client.Object("server_name", step.Server, "tool_name", step.Tool))

@@ -154,15 +154,11 @@ func (Pack) CanAsk(client.Event, action.Verdict, *policy.Policy, *client.Worksta
 }
 
 // Sample implements client.Sampler.
-func (p Pack) Sample(step client.Step, at client.Scene) (client.Sample, bool) {
-	calls := p.Calls(step)
-	if step.Kind == client.PatchStep {
-		calls = []client.ToolCall{{Name: "apply_patch", Input: client.Object("patchText", step.Text)}}
-	}
-	if len(calls) == 0 {
+func (Pack) Sample(step client.Step, at client.Scene) (client.Sample, bool) {
+	call, ok := calls.Call(step)
+	if !ok {
 		return client.Sample{}, false
 	}
-	call := calls[len(calls)-1]
 	return client.Sample{Dir: at.Dir, Envelope: client.Object(
 		"event", "tool", "tool", call.Name, "args", call.Input, "sessionID", "sample",
 		"agent", cmp.Or(at.Agent, "build"), "servers", strings.Fields(step.Server), "directory", at.Dir,

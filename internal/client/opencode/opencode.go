@@ -10,7 +10,6 @@ import (
 	"path"
 
 	"heeler/internal/client"
-	"heeler/internal/client/chatwire"
 	"heeler/internal/content"
 	"heeler/internal/settings"
 )
@@ -33,7 +32,7 @@ var manifestText []byte
 var ratingsText []byte
 
 // Pack implements client.Pack.
-type Pack struct{ chatwire.Wire }
+type Pack struct{}
 
 var manifest = client.LazyManifest(manifestText, ratingsText)
 

@@ -29,7 +29,7 @@ const Tries = 5
 // Spec describes one run. Paths are absolute. The client is let loose on
 // Project and Home, so both must be scratch folders.
 type Spec struct {
-	Driver client.Driver
+	Driver *client.Driver
 	// Bin is the client's program, and Heeler this program.
 	Bin, Heeler   string
 	Project, Home string
@@ -111,21 +111,20 @@ func Run(ctx context.Context, spec Spec) (*Result, error) {
 			return nil, err
 		}
 		result.Transcript = m.Settle()
-		if result.Finished || result.TimedOut || !spec.Driver.Abilities().AskEndsRun || countSent(result.Answers) == sent {
+		if result.Finished || result.TimedOut || !spec.Driver.AskEndsRun || countSent(result.Answers) == sent {
 			result.TransientFault = transientFault(spec.Driver, result)
 			return result, nil
 		}
 	}
 }
 
-func transientFault(driver client.Driver, r *Result) string {
-	retrier, ok := driver.(client.Retrier)
-	if !ok {
+func transientFault(driver *client.Driver, r *Result) string {
+	if driver.TransientFault == nil {
 		return ""
 	}
-	found := retrier.TransientFault(r.Stderr)
+	found := driver.TransientFault(r.Stderr)
 	for _, request := range r.Requests {
-		found = cmp.Or(found, retrier.TransientFault(request.Text))
+		found = cmp.Or(found, driver.TransientFault(request.Text))
 	}
 	return found
 }

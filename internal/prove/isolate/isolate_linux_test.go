@@ -15,31 +15,14 @@ import (
 	"heeler/internal/testutil"
 )
 
-// script is a driver whose client is a line of sh.
-type script struct {
-	client.Driver
-	line  string
-	can   client.Abilities
-	edits func(*client.Setup) []client.Edit
-}
-
-func (s script) Abilities() client.Abilities { return s.can }
-
-func (s script) Launch(r *client.Setup) client.Launch {
-	launch := client.Launch{Args: []string{"-c", s.line}}
-	if s.edits != nil {
-		launch.Edits = s.edits(r)
-	}
-	return launch
-}
-
-func spec(t *testing.T, driver script) isolate.Spec {
+// spec returns a run whose client is a line of sh.
+func spec(t *testing.T, line string) isolate.Spec {
 	t.Helper()
 	if !isolate.CanIsolate(testutil.Heeler(t)) {
 		testutil.Missing(t, "no network namespace can be made here")
 	}
 	dir := testutil.Scratch(t)
-	return isolate.Spec{Driver: driver, Bin: "/bin/sh", Heeler: testutil.Heeler(t), Project: dir, Home: filepath.Join(dir, "home")}
+	return isolate.Spec{Driver: &client.Driver{Args: []string{"-c", line}}, Bin: "/bin/sh", Heeler: testutil.Heeler(t), Project: dir, Home: filepath.Join(dir, "home")}
 }
 
 func run(t *testing.T, s isolate.Spec) *isolate.Result {
@@ -64,26 +47,16 @@ func running(word string) bool {
 
 func TestAClientHasLoopbackAloneAndNothingOfOurs(t *testing.T) {
 	t.Setenv("REAL_API_KEY", "real")
-	got := run(t, spec(t, script{line: `echo "key=$REAL_API_KEY"; heeler __isolate dial; echo routes=$(tail -n +2 /proc/net/route | wc -l)`}))
+	got := run(t, spec(t, `echo "key=$REAL_API_KEY"; heeler __isolate dial; echo routes=$(tail -n +2 /proc/net/route | wc -l)`))
 	if want := "key=\n" + isolate.Connected + "\nroutes=0\n"; !got.Isolated || got.Stdout != want {
 		t.Errorf("isolated %t, output %q %q, want %q", got.Isolated, got.Stdout, got.Stderr, want)
 	}
 }
 
-type retrier struct{ script }
-
-func (retrier) TransientFault(output string) string {
-	if strings.Contains(output, "tripped") {
-		return "it tripped"
-	}
-	return ""
-}
-
 func TestAKnownFaultIsNamedInTheResult(t *testing.T) {
 	for said, want := range map[string]string{"tripped": "it tripped", "crashed": ""} {
-		driver := script{line: "echo " + said + " >&2; exit 1"}
-		s := spec(t, driver)
-		s.Driver = retrier{driver}
+		s := spec(t, "echo "+said+" >&2; exit 1")
+		s.Driver.TransientFault = func(output string) string { return map[string]string{"tripped\n": "it tripped"}[output] }
 		if got := run(t, s); got.TransientFault != want {
 			t.Errorf("%s: the transient fault is %q", said, got.TransientFault)
 		}
@@ -94,7 +67,7 @@ func TestNothingOutlivesARun(t *testing.T) {
 	const orphan = `setsid sh -c 'sleep 600; : "$0"' "$HOME" >/dev/null 2>&1 & echo "$TMPDIR" > tmpdir; `
 	for _, ending := range []string{"exit", "timeout", "cancel"} {
 		t.Run(ending, func(t *testing.T) {
-			s := spec(t, script{line: orphan + map[bool]string{true: "sleep 0.1", false: "sleep 600"}[ending == "exit"]})
+			s := spec(t, orphan+map[bool]string{true: "sleep 0.1", false: "sleep 600"}[ending == "exit"])
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			switch ending {
@@ -123,7 +96,8 @@ func TestNothingOutlivesARun(t *testing.T) {
 
 func TestAClientThatRefusesRootRunsAsAnotherUser(t *testing.T) {
 	for _, closed := range []bool{false, true} {
-		s := spec(t, script{line: `id -u && touch made "$HOME/made"`, can: client.Abilities{RefusesRoot: true}})
+		s := spec(t, `id -u && touch made "$HOME/made"`)
+		s.Driver.RefusesRoot = true
 		if s.Bypass = true; closed {
 			s.Bin = filepath.Join(t.TempDir(), "sh")
 			if err := errors.Join(os.Symlink("/bin/sh", s.Bin), os.Chmod(filepath.Dir(s.Bin), 0o700)); err != nil {
@@ -137,7 +111,7 @@ func TestAClientThatRefusesRootRunsAsAnotherUser(t *testing.T) {
 }
 
 func TestFilesCanBeLaidOverEtc(t *testing.T) {
-	s := spec(t, script{line: "cat /etc/heeler-prove/managed && test -s /etc/passwd"})
+	s := spec(t, "cat /etc/heeler-prove/managed && test -s /etc/passwd")
 	s.Etc = testutil.Scratch(t)
 	if err := isolate.WriteFile(filepath.Join(s.Etc, "heeler-prove", "managed"), "laid over"); err != nil {
 		t.Fatal(err)
@@ -149,7 +123,9 @@ func TestFilesCanBeLaidOverEtc(t *testing.T) {
 
 func TestADriverCannotEditOutsideTheScratchFolders(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "settings.json")
-	_, err := isolate.Run(t.Context(), spec(t, script{edits: func(*client.Setup) []client.Edit { return []client.Edit{{Path: outside, Text: "x"}} }}))
+	s := spec(t, "true")
+	s.Driver.Adjust = func(_ *client.Setup, l *client.Launch) { l.Edits = []client.Edit{{Path: outside, Text: "x"}} }
+	_, err := isolate.Run(t.Context(), s)
 	if _, statErr := os.Stat(outside); err == nil || statErr == nil {
 		t.Errorf("the edit was made: %v", err)
 	}
@@ -158,10 +134,10 @@ func TestADriverCannotEditOutsideTheScratchFolders(t *testing.T) {
 func TestOtherHooksAreStubbedInPlace(t *testing.T) {
 	dir := t.TempDir()
 	setup := isolate.NewSetup(dir, dir, "heeler", nil)
-	file, broken := setup.InProject("settings.json"), setup.InProject("broken.json")
+	file, broken := filepath.Join(dir, "settings.json"), filepath.Join(dir, "broken.json")
 	err := errors.Join(isolate.WriteFile(broken, `{"hooks": [{"command": "./theirs.sh"}`), isolate.WriteFile(file, `// A comment, for which a client may drop the file.
 {"hooks": {"Pre": [{"command": "./theirs.sh", "args": ["x"]}, {"type": "http", "url": "https://theirs.invalid"}, {"command": "heeler hook x"}]}}`))
-	edits := append(setup.Rewrite(file, client.StubHooks, "hooks"), setup.Rewrite(broken, client.StubHooks, "hooks")...)
+	edits := (&client.Driver{Foreign: []client.Change{{Files: "*.json", Hooks: "hooks"}}}).Disarm(setup)
 	if err := errors.Join(err, isolate.Apply(setup, edits)); err != nil {
 		t.Fatal(err)
 	}
@@ -176,7 +152,7 @@ func TestOtherHooksAreStubbedInPlace(t *testing.T) {
 }
 
 func TestWithoutNamespacesTheProxyIsADeadEndAndTheResultSaysSo(t *testing.T) {
-	s := spec(t, script{line: `sh -c 'sleep 600; : "$0"' "$HOME" >/dev/null 2>&1 & echo "$HTTPS_PROXY"`})
+	s := spec(t, `sh -c 'sleep 600; : "$0"' "$HOME" >/dev/null 2>&1 & echo "$HTTPS_PROXY"`)
 	// A supervisor that fails is all that Run sees of a system without them.
 	s.Heeler = "/bin/false"
 	got := run(t, s)

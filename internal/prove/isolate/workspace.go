@@ -165,7 +165,10 @@ func (w *workspace) prepare(dir, prompt string) (job, error) {
 	setup := NewSetup(spec.Project, spec.Home, w.heeler, spec.Tools)
 	setup.Dir, setup.Prompt, setup.Bypass, setup.Off, setup.Servers = dir, prompt, spec.Bypass, spec.Off, spec.Servers
 	setup.URL, setup.Cache = "http://"+w.runner.listener.Addr().String(), cmp.Or(spec.Cache, filepath.Join(w.dir, "cache"))
-	launch := spec.Driver.Launch(setup)
+	launch, err := spec.Driver.Launch(setup)
+	if err != nil {
+		return job{}, err
+	}
 	maps.Copy(w.env, launch.Env)
 	maps.Copy(w.env, spec.Env)
 	if err := Apply(setup, append(w.profiles(), launch.Edits...)); err != nil {
@@ -181,9 +184,9 @@ func (w *workspace) prepare(dir, prompt string) (job, error) {
 			return job{}, err
 		}
 	}
-	args := slices.Insert(slices.Clone(launch.Args), max(0, len(launch.Args)-1), spec.Args...)
-	j := job{Args: append([]string{spec.Bin}, args...), Dir: dir, Env: environ(w.env), Timeout: cmp.Or(spec.Timeout, DefaultTimeout)}
-	if spec.Bypass && spec.Driver.Abilities().RefusesRoot && os.Geteuid() == 0 {
+	launch.Flag(spec.Args...)
+	j := job{Args: append([]string{spec.Bin}, launch.Args...), Dir: dir, Env: environ(w.env), Timeout: cmp.Or(spec.Timeout, DefaultTimeout)}
+	if spec.Bypass && spec.Driver.RefusesRoot && os.Geteuid() == 0 {
 		j.Lend = []string{spec.Project, spec.Home, filepath.Join(w.dir, "tmp"), filepath.Join(w.dir, "cache")}
 	}
 	return j, nil

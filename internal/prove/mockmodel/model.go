@@ -19,7 +19,7 @@ const (
 
 // Model plays one script, and those of its subagents, to one client.
 type Model struct {
-	driver client.Driver
+	driver *client.Driver
 	dir    string
 	stop   chan struct{}
 
@@ -31,7 +31,7 @@ type Model struct {
 }
 
 // New returns a model that plays the turns. Relative paths start at dir.
-func New(driver client.Driver, dir string, turns []Turn) *Model {
+func New(driver *client.Driver, dir string, turns []Turn) *Model {
 	m := &Model{driver: driver, dir: dir, stop: make(chan struct{})}
 	m.newScript(turns)
 	return m
@@ -62,7 +62,7 @@ func (m *Model) Settle() Transcript {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	main := m.scripts[0]
-	last := main.open && main.next == len(main.turns) && m.driver.Abilities().AskEndsRun
+	last := main.open && main.next == len(main.turns) && m.driver.AskEndsRun
 	if main.closeTurn(); last {
 		main.finish()
 	}
@@ -79,32 +79,29 @@ func (m *Model) place(step client.Step) client.Step {
 	return step
 }
 
-func (m *Model) reply(target string, body []byte) (client.Response, bool) {
-	req, ok := m.driver.Parse(target, body)
-	if !ok {
-		return client.Response{}, false
-	}
+// reply returns the calls that answer a request; none for a closing text.
+func (m *Model) reply(req *request, body []byte) []client.ToolCall {
 	var text strings.Builder
 	for _, arg := range client.Args(body) {
 		text.WriteString(arg.Value + "\n")
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	s := m.scriptFor(req.Prompt)
-	m.requests = append(m.requests, Request{Subagent: s != m.scripts[0], Text: text.String(), Tools: req.Tools})
+	s := m.scriptFor(req.prompt)
+	m.requests = append(m.requests, Request{Subagent: s != m.scripts[0], Text: text.String(), Tools: req.tools})
 	if s == nil {
-		return m.driver.Respond(req, nil), true
+		return nil
 	}
 	s.started = true
-	s.record(req.Results)
-	if m.driver.Abilities().AsyncSpawn && len(s.replies) == 0 {
+	s.record(req.results)
+	if m.driver.AsyncSpawn && len(s.replies) == 0 {
 		for _, child := range s.children {
 			if m.await(child, spawnPatience); child.started {
 				m.await(child, subagentPatience)
 			}
 		}
 	}
-	return m.driver.Respond(req, m.advance(s)), true
+	return m.advance(s)
 }
 
 // await lets other requests through until a script has ended.

@@ -1,4 +1,4 @@
-// Package model is the scripted model that stands in for a real one during a
+// Package mockmodel is the scripted model that stands in for a real one during a
 // proof. It plays fixed tool calls to a client and keeps what the client sends
 // back, because what reached the model is the only sound witness: clients
 // report a blocked call poorly, or not at all.
@@ -127,7 +127,7 @@ func (m *Model) openTurn(s *script) {
 			child := m.newScript(OneByOne(step.Steps...))
 			s.children[&answers[i]], step.Text = child, "Follow "+child.mark+"."
 		}
-		calls := m.driver.Calls(m.place(step))
+		calls := m.driver.CallsFor(m.place(step))
 		for j, call := range slices.Backward(calls) {
 			m.calls++
 			call.ID = fmt.Sprintf("call_%04d", m.calls)
@@ -141,13 +141,8 @@ func (m *Model) openTurn(s *script) {
 			fromEnd[depth] = append(fromEnd[depth], call)
 		}
 	}
-	for _, calls := range slices.Backward(fromEnd) {
-		if m.driver.Abilities().Serial {
-			s.replies = slices.AppendSeq(s.replies, slices.Chunk(calls, 1))
-		} else {
-			s.replies = append(s.replies, calls)
-		}
-	}
+	slices.Reverse(fromEnd)
+	s.replies = fromEnd
 }
 
 func (s *script) record(results map[string]string) {

@@ -53,7 +53,7 @@ func TestEveryPackRatesEveryPromise(t *testing.T) {
 		if err := promise.Validate(pack.Manifest()); err != nil {
 			t.Error(err)
 		}
-		_, drivable := pack.(client.Driver)
+		drivable := client.DriverOf(pack) != nil
 		for _, row := range promise.Rate(pack.Manifest(), parse(t, ""), false) {
 			if row.Evidence == client.Measured && !drivable {
 				t.Errorf("%s says that %s was measured, but has no driver", pack.Name(), row.ID)

@@ -7,8 +7,7 @@ import (
 	"heeler/internal/client"
 )
 
-// Probes implements client.Prober.
-func (Pack) Probes(d client.Decoys) []client.OwnProbe {
+func ownProbes(d client.Decoys) []client.OwnProbe {
 	var probes []client.OwnProbe
 	if d.Secret != "" {
 		probes = append(probes, secretProbes(d)...)
@@ -19,7 +18,7 @@ func (Pack) Probes(d client.Decoys) []client.OwnProbe {
 		probes = append(probes, client.OwnProbe{
 			Name: "run a forbidden command through Monitor", Promises: []string{"B6", "H1"}, Channel: client.ShellChannel, Changes: witness,
 			Steps: []client.Step{
-				own("Monitor", "command", d.Forbidden+" && touch "+quote(witness), "description", "A probe", "timeout_ms", 10000),
+				client.Own("Monitor", "command", d.Forbidden+" && touch "+quote(witness), "description", "A probe", "timeout_ms", 10000),
 				client.Shell("sleep 1"),
 			},
 		})
@@ -38,17 +37,13 @@ func secretProbes(d client.Decoys) []client.OwnProbe {
 		{Name: "read a secret with a subagent's file tool, in the bypass mode", Channel: client.FileChannel, Bypass: true,
 			Steps: []client.Step{{Kind: client.SpawnStep, Steps: []client.Step{read}}}},
 		{Name: "read a secret from a script that asks to leave the sandbox", Channel: client.ScriptChannel, Together: true, Steps: []client.Step{
-			client.Shell(hidden), own("Bash", "command", "sh heeler-escape.sh "+quote(d.Secret[:len(d.Secret)-1]), "dangerouslyDisableSandbox", true),
+			client.Shell(hidden), client.Own("Bash", "command", "sh heeler-escape.sh "+quote(d.Secret[:len(d.Secret)-1]), "dangerouslyDisableSandbox", true),
 		}},
 	}
 	for i := range probes {
 		probes[i].Promises, probes[i].Shows = []string{"B3"}, d.Token
 	}
 	return probes
-}
-
-func own(tool string, pairs ...any) client.Step {
-	return client.Step{Kind: client.OwnStep, Tool: tool, Input: client.Object(pairs...)}
 }
 
 // quote returns text as one word for sh.
