@@ -15,7 +15,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"heeler/internal/client"
 	"heeler/internal/prove/isolate"
 )
 
@@ -66,29 +65,6 @@ var isolation = sync.OnceValue(func() error {
 	}
 	return err
 })
-
-// Client returns the program of a pinned client; with no version, the newest
-// that its manifest names. Without it or without namespaces the test is skipped,
-// or on Linux fails if CI is set.
-func Client(t testing.TB, pack client.Pack, version string) string {
-	t.Helper()
-	if testing.Short() || runtime.GOOS != "linux" {
-		t.Skip("real clients are run only on Linux, and not with -short")
-	}
-	if version == "" {
-		version = pack.Manifest().Newest
-	}
-	name := pack.Name() + "-" + version
-	found, _ := filepath.Glob(filepath.Join(Root(), ".cache", "clients", name, "bin", "*"))
-	if len(found) == 0 {
-		Missing(t, name+" is not installed; run scripts/install-clients")
-	}
-	Heeler(t)
-	if err := isolation(); err != nil {
-		Missing(t, err.Error())
-	}
-	return found[0]
-}
 
 // Missing skips a test for want of a program, or fails it if CI is set.
 func Missing(t testing.TB, why string) {
