@@ -32,6 +32,8 @@ type Stop struct {
 	// Subject is what a yes to this question covers for the rest of the
 	// conversation, such as one file or HostSubject. Without one, a yes covers this call.
 	Subject string
+	// Question identifies what a stop asks, for the yes to it.
+	Question string
 }
 
 // HostSubject starts the Subject that names a remote host. A yes to it holds
@@ -40,6 +42,8 @@ const HostSubject = "host:"
 
 // Verdict is the judgement of a whole call. The zero value is a pass.
 type Verdict struct {
+	// Answered holds what would have been asked, but for an earlier yes.
+	Answered []Stop
 	// Stops holds the objections, the strictest first.
 	Stops []Stop
 	// Relies holds the questions that are not asked because a checkpoint is taken

@@ -40,6 +40,8 @@ type shownStop struct {
 	Cause   string          `json:"cause"`
 	Reason  string          `json:"reason,omitempty"`
 	Instead string          `json:"instead,omitempty"`
+	// Suggested is a command that passes.
+	Suggested string `json:"suggested,omitempty"`
 }
 
 func (a *app) explainCommand() *cobra.Command {
@@ -96,13 +98,13 @@ func (a *app) explain(call action.Call) error {
 		}
 	}
 	for _, stop := range j.Verdict.Stops {
-		e.Stops = append(e.Stops, shownStop{stop.Decision, stop.Rule, stop.Cause, stop.Reason, stop.Instead})
+		e.Stops = append(e.Stops, shownStop{stop.Decision, stop.Rule, stop.Cause, stop.Reason, stop.Instead, stop.Suggested})
 	}
 	for _, stop := range j.Granted {
 		e.Granted = policy.Unique(append(e.Granted, stop.Rule))
 	}
 	if len(e.Stops) > 0 {
-		e.Rule, e.Message, err = e.Stops[0].Rule, hook.Message(j.Verdict, false), errFinding
+		e.Rule, e.Message, err = e.Stops[0].Rule, j.Refusal(""), errFinding
 	}
 	if a.format == "json" {
 		return cmp.Or(a.json(e), err)
@@ -129,6 +131,9 @@ func (a *app) explained(e explanation) {
 		a.printf("%s: %s\n", stop.Rule, stop.Cause)
 		if advice := strings.TrimSpace(stop.Reason + " " + stop.Instead); advice != "" {
 			a.printf("      %s\n", advice)
+		}
+		if stop.Suggested != "" {
+			a.printf("      This passes: %s\n", stop.Suggested)
 		}
 		if stop.Verdict == action.Ask && e.Verdict == action.Ask {
 			a.printf("      To say yes: heeler grant %s --for 30m\n", stop.Rule)

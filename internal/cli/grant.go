@@ -13,6 +13,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/guard/state"
 	"heeler/internal/match"
+	"heeler/internal/policy"
 	"heeler/internal/project/audit"
 )
 
@@ -34,37 +35,51 @@ func (a *app) grantCommand() *cobra.Command {
 	var length time.Duration
 	var revoke, listOnly bool
 	cmd := &cobra.Command{
-		Use:   "grant [RULE]",
+		Use:   "grant [RULE...]",
 		Short: "Say yes to a rule that asks, for a while",
 		Long: "A grant answers a rule that asks, in this checkout, for at most 8 hours. It never lifts a denial.\n" +
+			"With --conversation it counts in that conversation alone; a stop names the whole command.\n" +
 			"Without a rule, lists the grants in force.",
 		Example: "  heeler grant ci-config --for 30m --path .github/workflows/ci.yml\n  heeler grant --revoke ci-config",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := store()
-			g.Rule = strings.Join(args, "")
 			switch {
 			case err != nil:
 				return err
+			case revoke && len(args) > 1:
+				return usageError{errors.New("revoke one rule or id at a time")}
 			case revoke:
-				return a.revoke(s, g.Rule)
-			case g.Rule == "" && (cmd.Flags().Changed("for") || len(g.Paths)+len(g.MCP) > 0):
+				return a.revoke(s, strings.Join(args, ""))
+			case g.Conversation == "" && (cmd.Flags().Changed("conversation") || cmd.Flags().Changed("only")):
+				return usageError{errors.New("name the conversation: --conversation ID, as the stop or `heeler log` shows it")}
+			case len(g.Questions) == 0 && cmd.Flags().Changed("only"):
+				return usageError{errors.New("--only needs the code that the stop shows")}
+			case len(args) == 0 && (cmd.Flags().Changed("for") || len(g.Paths)+len(g.MCP)+len(g.Conversation) > 0):
 				return usageError{errors.New("name the rule to grant")}
-			case listOnly || g.Rule == "":
+			case listOnly || len(args) == 0:
 				return a.listGrants(s)
 			}
-			return a.grant(s, g, length)
+			if g.Conversation != "" && !cmd.Flags().Changed("for") {
+				length = state.MaxDuration
+			}
+			return a.grant(s, args, g, length)
 		},
 	}
 	cmd.Flags().DurationVar(&length, "for", 30*time.Minute, "how long it lasts, such as 30m or 2h")
 	cmd.Flags().StringArrayVar(&g.Paths, "path", nil, "only for this `PATH` or pattern; repeatable")
 	cmd.Flags().StringArrayVar(&g.MCP, "mcp", nil, "only for this MCP `SERVER` or server/tool; repeatable")
+	cmd.Flags().StringVar(&g.Conversation, "conversation", "", "only in the conversation with this `ID`, and then for 8 hours unless --for says less")
+	cmd.Flags().StringSliceVar(&g.Questions, "only", nil, "only for what the stop with this `CODE` asked")
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "end the grants with this rule or id, or all of them")
 	cmd.Flags().BoolVar(&listOnly, "list", false, "list the grants in force")
 	cmd.MarkFlagsMutuallyExclusive("revoke", "list")
+	cmd.MarkFlagsMutuallyExclusive("revoke", "conversation")
+	cmd.MarkFlagsMutuallyExclusive("only", "path")
+	cmd.MarkFlagsMutuallyExclusive("only", "mcp")
 	return cmd
 }
 
-func (a *app) grant(s state.Store, g state.Grant, length time.Duration) error {
+func (a *app) grant(s state.Store, rules []string, g state.Grant, length time.Duration) error {
 	p, w, err := open()
 	if err != nil {
 		return err
@@ -72,20 +87,32 @@ func (a *app) grant(s state.Store, g state.Grant, length time.Duration) error {
 	for i, path := range g.Paths {
 		g.Paths[i] = grantPattern(path, w)
 	}
-	objections, err := p.Grantable(g, a.now)
-	if err != nil {
-		return err
+	var objections []string
+	grants := make([]state.Grant, len(rules))
+	for i, rule := range rules {
+		g.Rule = rule
+		notes, err := p.Grantable(g, a.now)
+		if err != nil {
+			return err
+		}
+		grants[i], objections = g, policy.Unique(append(objections, notes...))
 	}
-	if g, err = s.AddGrant(g, a.now, length); err != nil {
-		return err
+	for i := range grants {
+		if grants[i], err = s.AddGrant(grants[i], a.now, length); err != nil {
+			return err
+		}
 	}
 	if a.format == "json" {
 		return a.json(struct {
 			Grant state.Grant `json:"grant"`
-			Notes []string    `json:"notes"`
-		}{g, list(objections)})
+			// More holds the grants for the other rules.
+			More  []state.Grant `json:"more,omitempty"`
+			Notes []string      `json:"notes"`
+		}{grants[0], grants[1:], list(objections)})
 	}
-	a.printf("Granted %s for %s. To end it sooner: heeler grant --revoke %s\n", audit.Scope(g), audit.Left(g.Expires, a.now), g.ID)
+	for _, g := range grants {
+		a.printf("Granted %s for %s. To end it sooner: heeler grant --revoke %s\n", audit.Scope(g), audit.Left(g.Expires, a.now), g.ID)
+	}
 	for _, note := range objections {
 		a.printf("%s\n", note)
 	}

@@ -41,6 +41,14 @@ const (
 
 // Judge returns the verdict on a call that has these effects.
 func (g *Guard) Judge(call action.Call, effects []action.Effect) action.Verdict {
+	j := g.run(call, effects)
+	j.vetSuggestions()
+	verdict := Strictest(action.Verdict{Stops: j.stops})
+	verdict.Answered = j.yes
+	return verdict
+}
+
+func (g *Guard) run(call action.Call, effects []action.Effect) *judge {
 	j := g.newJudge(call, effects)
 	for _, effect := range effects {
 		j.checkMode(effect)
@@ -51,7 +59,7 @@ func (g *Guard) Judge(call action.Call, effects []action.Effect) action.Verdict 
 			predicateOf(rule).whole(j, rule)
 		}
 	}
-	return Strictest(action.Verdict{Stops: j.stops})
+	return j
 }
 
 // Secrets returns those of the project's files, given by their paths from the

@@ -21,7 +21,9 @@ type judge struct {
 	root, home folder
 	folders    map[string]folder
 	stops      []action.Stop
-	world      *family.World
+	// yes holds the stops that the user has answered earlier.
+	yes   []action.Stop
+	world *family.World
 }
 
 func (g *Guard) newJudge(call action.Call, effects []action.Effect) *judge {

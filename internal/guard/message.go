@@ -14,6 +14,9 @@ import (
 const maxStops = 5
 
 func (j *judge) add(stop action.Stop) {
+	if j.answered(&stop) {
+		return
+	}
 	same := 0
 	for _, other := range j.stops {
 		if other.Rule == stop.Rule && other.Decision == stop.Decision {
@@ -34,6 +37,9 @@ func (j *judge) object(rule *policy.Rule, decision action.Decision, effect actio
 	case effect.Kind == action.Fetch && effect.Unresolved():
 		stop.Cause = j.actor(effect) + " would contact a host that is not known before it runs"
 		stop.Instead = "Write the URL out, or set its variable in the same command."
+	}
+	if rule.OneYes {
+		stop.Subject = j.fileOrHost(effect)
 	}
 	if explain := predicateOf(rule).explain; explain != nil {
 		explain(j, rule, &stop)

@@ -79,6 +79,7 @@ func (f *folder) start(version int) {
 				base := &f.Rules[i]
 				rule.Core, rule.Effect, rule.Summary = base.Core, cmp.Or(rule.Effect, base.Effect), cmp.Or(rule.Summary, base.Summary)
 				rule.Reason, rule.Instead = cmp.Or(rule.Reason, base.Reason), cmp.Or(rule.Instead, base.Instead)
+				rule.OneYes = base.OneYes
 				if inPreset && rule.Predicate == "" && !base.Empty() {
 					rule.Predicate, rule.Native = base.Predicate, base.Native
 				}

@@ -169,6 +169,8 @@ type Rule struct {
 	// Native says that a client's own permissions may carry the patterns although
 	// there is a predicate.
 	Native bool `toml:"-"`
+	// OneYes says that a yes holds for the same file or host until the conversation ends.
+	OneYes bool `toml:"-"`
 	// Only is the one version in which a preset has this table, or 0 for all.
 	Only int `toml:"-"`
 

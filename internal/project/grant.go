@@ -3,10 +3,12 @@ package project
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"heeler/internal/action"
 	"heeler/internal/client"
+	"heeler/internal/guard"
 	"heeler/internal/guard/state"
 	"heeler/internal/match"
 	"heeler/internal/policy"
@@ -15,13 +17,19 @@ import (
 // Grantable says why a grant could answer nothing. If it can, it returns a line
 // for each layer beside the guard that will still object.
 func (p *Project) Grantable(g state.Grant, now time.Time) ([]string, error) {
-	switch rule := p.Policy.Rule(g.Rule); {
-	case rule == nil:
+	asks := slices.ContainsFunc(p.Policy.Rules, func(r policy.Rule) bool { return r.ID == g.Rule && r.Effect == action.Ask })
+	switch {
+	case p.Policy.Rule(g.Rule) == nil:
 		return nil, fmt.Errorf("there is no rule %q; %s", g.Rule, match.Hint(g.Rule, p.Policy.RuleIDs()))
-	case rule.Effect == action.Deny && !slices.ContainsFunc(p.Policy.Exceptions, func(e policy.Exception) bool {
+	case !asks && !slices.ContainsFunc(p.Policy.Exceptions, func(e policy.Exception) bool {
 		return e.Rule == g.Rule && e.Decision() == action.Ask && !e.Expires.Passed(now)
 	}):
 		return nil, fmt.Errorf("rule %s denies, and a grant only answers a rule that asks; that takes an [[exception]] in %s", g.Rule, policy.File)
+	}
+	for _, question := range g.Questions {
+		if len(question) != guard.QuestionLength || strings.Trim(question, "0123456789abcdef") != "" {
+			return nil, fmt.Errorf("%q is not the code of a stop; copy the whole command from the agent's message", question)
+		}
 	}
 	narrowed := policy.Exception{Rule: g.Rule, Targets: policy.Targets{Write: g.Paths, MCP: g.MCP}}
 	if !p.Policy.CanNarrow(narrowed) {

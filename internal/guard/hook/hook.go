@@ -134,5 +134,5 @@ func (h *Hook) fail(d *decoded, name, cause, instead string) client.Reply {
 	case len(roots) > 0:
 		h.log(d, roots[0], Judgement{Verdict: verdict})
 	}
-	return d.reply(client.Answer{Decision: action.Deny, Message: Message(verdict, false)})
+	return d.reply(client.Answer{Decision: action.Deny, Message: Judgement{Verdict: verdict}.Refusal("")})
 }

@@ -32,7 +32,7 @@ func Roots(dir string) []string {
 type Judgement struct {
 	Verdict action.Verdict
 	Effects []action.Effect
-	// Granted holds the objections that a grant has answered.
+	// Granted holds the objections that a grant or an earlier yes has answered.
 	Granted []action.Stop
 	// Policies holds those that loaded, the nearest first, and Broken the fault of
 	// the first that did not.
@@ -42,7 +42,10 @@ type Judgement struct {
 
 // Judge gives the strictest verdict of the policies at the roots. It changes
 // nothing, so explain can show what the hook would say.
-func (h *Hook) Judge(call action.Call, roots []string) Judgement {
+func (h *Hook) Judge(call action.Call, roots []string) Judgement { return h.judge(call, roots, "") }
+
+// judge is Judge within a conversation, whose grants and answers count.
+func (h *Hook) judge(call action.Call, roots []string, conversation string) Judgement {
 	env := h.env()
 	j := Judgement{Effects: guard.Effects(call, env)}
 	var verdicts []action.Verdict
@@ -63,12 +66,13 @@ func (h *Hook) Judge(call action.Call, roots []string) Judgement {
 			g.Env.Own = append(slices.Clip(g.Env.Own), filepath.Join(root, dir))
 		}
 		if store, ok := h.store(root); ok {
-			g.State = store.Snapshot(h.Now)
+			g.State = store.During(conversation, store.Snapshot(h.Now))
 		}
 		if call.Agent != "" {
 			g.ReadOnlyAgents = content.ReadOnlyAgents(p)
 		}
 		verdict := g.Judge(call, j.Effects)
+		j.Granted = append(j.Granted, verdict.Answered...)
 		if verdicts = append(verdicts, verdict); len(g.State.Grants) > 0 && len(verdict.Stops) == 0 {
 			g.State.Grants = nil
 			j.Granted = append(j.Granted, g.Judge(call, j.Effects).Stops...)

@@ -6,28 +6,78 @@ import (
 	"strings"
 
 	"heeler/internal/action"
+	"heeler/internal/policy"
 )
 
-// Message words a stop for the agent: the rule, the cause and the way out.
-// Prompted says that the client is about to put the question to a human.
-func Message(v action.Verdict, prompted bool) string {
+// Prompt words a question that the client is about to put to a human.
+func Prompt(v action.Verdict) string {
 	first := v.Stops[0]
-	advice := strings.TrimSpace(first.Reason + " " + first.Instead)
-	if prompted {
-		return strings.TrimSpace(fmt.Sprintf("heeler: %s asks for your approval: %s\n%s", first.Rule, first.Cause, first.Reason))
+	text := fmt.Sprintf("heeler: %s asks for your approval: %s\n%s", first.Rule, first.Cause, first.Reason)
+	// A yes answers every question, so none may go unseen.
+	for _, stop := range v.Stops[1:] {
+		text = strings.TrimSpace(text) + fmt.Sprintf("\nAlso %s: %s", stop.Rule, stop.Cause)
 	}
-	if first.Decision == action.Deny {
-		if first.Instead == "" {
-			advice = strings.TrimSpace(advice + " Tell the user what you need; don't try another route.")
+	return strings.TrimSpace(text)
+}
+
+// Refusal words a stop for the agent: the rule, the cause and the way out.
+func (j Judgement) Refusal(conversation string) string {
+	stops := j.Verdict.Stops
+	first := stops[0]
+	head, advice := "denied by "+first.Rule, []string{first.Reason, first.Instead}
+	if first.Suggested != "" {
+		advice = append(advice, "This passes: `"+first.Suggested+"`.")
+	}
+	if first.Decision == action.Ask {
+		head = first.Rule + " needs a human's approval"
+		advice = append(advice, "The user can approve it by running "+j.grants(conversation)+" in their own terminal.")
+	} else if first.Instead == "" {
+		advice = append(advice, "Tell the user what you need; don't try another route.")
+	}
+	lines := []string{"heeler: " + head + ": " + first.Cause, strings.Join(slices.DeleteFunc(advice, func(s string) bool { return s == "" }), " ")}
+	// One answer covers all that is in the way, so that a second try is not stopped by the next thing.
+	for i, stop := range stops {
+		if !slices.ContainsFunc(stops[:i], func(s action.Stop) bool { return s.Rule == stop.Rule || s.Effect.Source == stop.Effect.Source }) && i > 0 {
+			lines = append(lines, "Also stopped, by "+stop.Rule+": "+stop.Cause)
 		}
-		return fmt.Sprintf("heeler: denied by %s: %s\n%s", first.Rule, first.Cause, advice)
 	}
-	var grants []string
-	for _, stop := range v.Stops {
-		if grant := "`heeler grant " + stop.Rule + " --for 30m`"; !slices.Contains(grants, grant) {
-			grants = append(grants, grant)
+	if j.compound() {
+		lines = append(lines, "No part of this call ran. Run the other parts by themselves if you still need them.")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// compound reports whether the call has several commands, or a patch several files.
+func (j Judgement) compound() bool {
+	part := func(e action.Effect) string {
+		if e.Source == "" && e.Kind != action.Read {
+			return e.Path
 		}
+		return e.Source
 	}
-	return fmt.Sprintf("heeler: %s needs a human's approval: %s\n%s", first.Rule, first.Cause,
-		strings.TrimSpace(advice+" The user can approve it by running "+strings.Join(grants, " and ")+" in their own terminal."))
+	return slices.ContainsFunc(j.Effects, func(e action.Effect) bool { return part(e) != "" && part(e) != part(j.Effects[0]) })
+}
+
+// grants returns the command that answers the stops. Under version 2 it answers
+// these questions alone, and in this conversation alone.
+func (j Judgement) grants(conversation string) string {
+	var rules, questions []string
+	for _, stop := range j.Verdict.Stops {
+		rules, questions = append(rules, stop.Rule), append(questions, stop.Question)
+	}
+	rules, questions = policy.Unique(rules), policy.Unique(questions)
+	if !plainWord(conversation) || len(j.Policies) == 0 || j.Policies[0].Version == 1 {
+		return "`heeler grant " + strings.Join(rules, " --for 30m` and `heeler grant ") + " --for 30m`"
+	}
+	command := "heeler grant " + strings.Join(rules, " ") + " --conversation " + conversation
+	if !slices.Contains(questions, "") {
+		command += " --only " + strings.Join(questions, ",")
+	}
+	return "`" + command + "`"
+}
+
+// plainWord reports whether an id can be pasted into any shell as it is.
+func plainWord(id string) bool {
+	return id != "" && len(id) <= 128 && id[0] != '-' &&
+		strings.Trim(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.:") == ""
 }

@@ -17,20 +17,21 @@ import (
 
 // tool answers a tool call.
 func (h *Hook) tool(d *decoded, roots []string) client.Answer {
-	j := h.Judge(d.event.Call, roots)
+	j := h.judge(d.event.Call, roots, d.event.Conversation)
 	if d.event.Done {
+		h.ran(d.event, roots[0])
 		return client.Answer{Decision: action.Pass, Context: h.boundRules(d.event, j)}
 	}
 	h.log(d, roots[0], j)
 
 	a := client.Answer{Decision: j.Verdict.Decision()}
-	if a.Decision != action.Pass {
-		asks := a.Decision == action.Ask &&
-			d.codec.CanAsk(d.event, j.Verdict, j.Policies[0], client.NewWorkstation(roots[0], d.event.Start, h.Process.Getenv))
-		if a.Message = Message(j.Verdict, asks); !asks {
-			a.Decision = action.Deny
-			return a
-		}
+	var prompted []action.Stop
+	if a.Decision == action.Ask && d.codec.CanAsk(d.event, j.Verdict, j.Policies[0], client.NewWorkstation(roots[0], d.event.Start, h.Process.Getenv)) {
+		prompted, a.Message = j.Verdict.Stops, Prompt(j.Verdict)
+	}
+	h.asked(d.event, roots[0], prompted)
+	if a.Decision != action.Pass && prompted == nil {
+		return client.Answer{Decision: action.Deny, Message: j.Refusal(d.event.Conversation)}
 	}
 	if d.event.WantsRules {
 		a.Context = h.boundRules(d.event, j)

@@ -41,10 +41,17 @@ func (g Grant) id() string {
 	for _, tool := range g.MCP {
 		text += "\x00m" + tool
 	}
+	// A release that does not know these fields gets another id, and so voids the grant.
+	if g.Conversation != "" {
+		text += "\x00c" + g.Conversation
+	}
+	for _, question := range g.Questions {
+		text += "\x00q" + question
+	}
 	return digest(text)[:8]
 }
 
-// AddGrant grants g's Rule, Paths and MCP for d, logs it, and returns the grant
+// AddGrant grants what g covers for d, logs it, and returns the grant
 // as stored. It replaces an equal grant, and a file that cannot be read. The
 // caller checks the rule and the patterns against the policy.
 func (s Store) AddGrant(g Grant, now time.Time, d time.Duration) (Grant, error) {
@@ -71,8 +78,12 @@ func (s Store) Revoke(name string, now time.Time) ([]Grant, error) {
 	return s.revoke(now, func(g Grant) bool { return g.ID == name || g.Rule == name })
 }
 
-// RevokeAll ends every grant, logs that, and returns them.
+// RevokeAll ends every grant, logs that, and returns them. Each yes to a prompt
+// is forgotten too.
 func (s Store) RevokeAll(now time.Time) ([]Grant, error) {
+	if err := s.remove(answersDir); err != nil {
+		return nil, fmt.Errorf("cannot revoke: %w", err)
+	}
 	return s.revoke(now, func(Grant) bool { return true })
 }
 
@@ -107,5 +118,5 @@ func (s Store) revoke(now time.Time, ends func(Grant) bool) ([]Grant, error) {
 }
 
 func (g Grant) entry(event Event, now time.Time) Entry {
-	return Entry{Time: now, Event: event, Rule: g.Rule, Grant: g.ID, Paths: g.Paths, MCP: g.MCP, Expires: g.Expires}
+	return Entry{Time: now, Event: event, Conversation: g.Conversation, Rule: g.Rule, Grant: g.ID, Paths: g.Paths, MCP: g.MCP, Expires: g.Expires}
 }

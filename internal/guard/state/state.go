@@ -65,10 +65,14 @@ type Grant struct {
 	Rule string `json:"rule"`
 	// Paths and MCP narrow the grant, in the policy's pattern languages. With
 	// neither, it covers all that the rule does.
-	Paths   []string  `json:"paths,omitempty"`
-	MCP     []string  `json:"mcp,omitempty"`
-	Created time.Time `json:"created"`
-	Expires time.Time `json:"expires"`
+	Paths []string `json:"paths,omitempty"`
+	MCP   []string `json:"mcp,omitempty"`
+	// Conversation, if set, is the only one in which the grant counts. Questions
+	// narrow it to what certain stops asked.
+	Conversation string    `json:"conversation,omitempty"`
+	Questions    []string  `json:"questions,omitempty"`
+	Created      time.Time `json:"created"`
+	Expires      time.Time `json:"expires"`
 }
 
 // Snapshot is what is in force at one moment. The zero value is no mode and
@@ -79,6 +83,9 @@ type Snapshot struct {
 	ModeExpires time.Time
 	// Grants holds only those that have not expired, the oldest first.
 	Grants []Grant
+	// Answered reports whether the user has said yes to a stop's question. It is
+	// nil outside a conversation.
+	Answered func(question string) bool
 
 	// ModeDamage says why the mode could not be read, and how to mend it. Mode
 	// is then Analyse.

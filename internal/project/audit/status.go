@@ -81,7 +81,14 @@ func stateLines(s state.Snapshot, now time.Time) []string {
 
 // Scope words what a grant covers.
 func Scope(g state.Grant) string {
-	if narrowed := slices.Concat(g.Paths, g.MCP); len(narrowed) > 0 {
+	narrowed := slices.Concat(g.Paths, g.MCP)
+	if len(g.Questions) > 0 {
+		narrowed = append(narrowed, "only what was asked")
+	}
+	if g.Conversation != "" {
+		narrowed = append(narrowed, "conversation "+g.Conversation)
+	}
+	if len(narrowed) > 0 {
 		return g.Rule + " (" + strings.Join(narrowed, ", ") + ")"
 	}
 	return g.Rule
