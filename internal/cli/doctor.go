@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +16,9 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Say whether protection is really on, on this workstation",
 		Long: "Checks the repository, the binary that hooks run, and each client's version and trust, and lists what\n" +
-			"each client loads from outside the repository. Exits 1 if protection is off.",
+			"each client loads from outside the repository. Exits 1 if protection is off.\n\n" +
+			"A client version outside the measured range is unverified, which is a warning, until `heeler prove` has\n" +
+			"passed on it under this policy.",
 		RunE: func(*cobra.Command, []string) error {
 			w, err := here()
 			if err != nil {
@@ -45,5 +48,19 @@ func (a *app) diagnosis(r audit.Report) {
 		}
 		a.table(rows)
 	}
-	a.tally(r.Findings, "Protection is on.")
+	a.tally(r.Findings, conclusion(r.Clients))
+}
+
+// conclusion words a diagnosis that has no error.
+func conclusion(clients []audit.Installed) string {
+	var names []string
+	for _, c := range clients {
+		if c.Unverified {
+			names = append(names, strings.TrimSpace(c.Client+" "+c.Version))
+		}
+	}
+	if len(names) == 0 {
+		return "Protection is on."
+	}
+	return "Protection is set up, but unverified on " + strings.Join(names, ", ") + "; see `heeler prove`."
 }

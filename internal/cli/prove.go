@@ -16,6 +16,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/fsys"
+	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 	"heeler/internal/project/proof"
 	"heeler/internal/prove"
@@ -34,7 +35,7 @@ func (a *app) proveCommand() *cobra.Command {
 		Short: "Measure on the real client what is enforced",
 		Long: "Starts the installed client on a scratch copy of this repository's configuration, against a scripted model\n" +
 			"on loopback, and tries what the policy forbids, each attempt with a control. It needs no account, and\n" +
-			"touches neither the repository nor your own settings.\n\n" +
+			"touches neither the repository nor your own settings. `heeler doctor` shows the result afterwards.\n\n" +
 			"Exits 1 if something rated enforced did not hold or could not be shown, if no client was run, or if this\n" +
 			"workstation has not trusted the project.",
 		Example: "  heeler prove\n  heeler prove codex --repo-only --report proof.html",
@@ -48,6 +49,9 @@ func (a *app) proveCommand() *cobra.Command {
 			proof, err := runProof(cmd.Context(), o)
 			if err != nil {
 				return err
+			}
+			if err := rememberProof(proof, o.Workstation); err != nil {
+				newPrinter(os.Stderr).printf("heeler: doctor will not know of this proof: %v\n", err)
 			}
 			return a.proven(proof, page)
 		},
@@ -130,6 +134,24 @@ func runProof(ctx context.Context, o prove.Options) (*prove.Proof, error) {
 		return nil, exitCode(exitInterrupted)
 	}
 	return proof, err
+}
+
+// rememberProof keeps each client's result for doctor. That looks at the
+// workstation's trust by itself, so it is no part of the result.
+func rememberProof(p *prove.Proof, w *client.Workstation) error {
+	for _, c := range p.Clients {
+		if c.Workstation = nil; !c.Measured {
+			continue
+		}
+		home, err := state.Home(w.Getenv)
+		if err == nil {
+			err = state.Open(home, w.Root).RememberProof(state.Proof{Client: c.Client, Version: c.Version, Policy: p.Policy.Hash, Heeler: p.Heeler, Time: p.Time, Passed: c.OK()})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *app) proven(proof *prove.Proof, page string) error {

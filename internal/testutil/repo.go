@@ -18,7 +18,9 @@ import (
 // Repo is a scratch git repository with a scratch home beside it.
 type Repo struct {
 	Root, Home string
-	t          testing.TB
+	// Programs lists more folders for the PATH of commands.
+	Programs []string
+	t        testing.TB
 }
 
 // NewRepo returns a repository in which the files, given as path and text in
@@ -95,7 +97,7 @@ func (r *Repo) Command(program string, args ...string) *exec.Cmd {
 	cmd.Dir = r.Root
 	cmd.Env = []string{
 		"HOME=" + r.Home, "USERPROFILE=" + r.Home, "HEELER_STATE_DIR=" + isolate.StateDir(r.Home), "SystemRoot=" + os.Getenv("SystemRoot"),
-		"PATH=" + filepath.Dir(Heeler(r.t)) + string(filepath.ListSeparator) + Tools(),
+		"PATH=" + strings.Join(append([]string{filepath.Dir(Heeler(r.t)), Tools()}, r.Programs...), string(filepath.ListSeparator)),
 	}
 	return cmd
 }

@@ -26,7 +26,7 @@ var driver = client.Driver{
 	Abilities: client.Abilities{
 		Native: []action.Kind{action.Read, action.Write, action.Run}, Bypass: true, ManagedEndsBypass: true,
 		Refuses: []string{
-			".env", ".git/", "node_modules/",
+			".env", ".env.*", ".git/", "node_modules/",
 			// It writes a build file only with a human's consent.
 			"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lockb", "go.mod", "go.sum", "Cargo.toml", "Cargo.lock",
 			"setup.py", "setup.cfg", "pyproject.toml", "pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts",

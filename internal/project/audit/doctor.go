@@ -30,6 +30,10 @@ type Installed struct {
 	Binary  string          `json:"binary"`
 	Version string          `json:"version"`
 	Sources []client.Source `json:"sources"`
+	// Unverified says that nothing shows the protection to hold on this version.
+	Unverified bool `json:"unverified"`
+	// Proof is the last proof of this version under this policy, if there was one.
+	Proof *state.Proof `json:"proof,omitempty"`
 }
 
 // Doctor says whether the protection of the project at w.Root is really on.
@@ -40,14 +44,16 @@ func Doctor(w *client.Workstation, now time.Time) Report {
 		r.Findings = append(r.Findings, finding.New(finding.OK, "repository", "the generated files match the policy"))
 	}
 	if p != nil {
-		r.Findings = slices.Concat(r.Findings, guardBinary(p.Policy, w), stateFindings(w, now))
+		stored, proofs := readState(w, now)
+		r.Findings = slices.Concat(r.Findings, guardBinary(p.Policy, w), stored)
 		r.Clients = installed(p, w)
 		for i, pack := range p.Packs {
-			local := *w
-			local.Version = r.Clients[i].Version
+			c, local := &r.Clients[i], *w
+			local.Version, c.Proof = c.Version, lastProof(proofs, *c, p.Policy.Hash)
+			known, unverified := clientVersion(pack.Manifest(), *c)
 			d := pack.Diagnose(&p.Project, &local)
-			r.Clients[i].Sources = append([]client.Source{}, d.Sources...)
-			for _, f := range slices.Concat([]finding.Finding{clientVersion(pack.Manifest(), r.Clients[i])}, d.Findings, Unsigned(p.Policy, now, pack.Manifest())) {
+			c.Sources, c.Unverified = append([]client.Source{}, d.Sources...), unverified
+			for _, f := range slices.Concat([]finding.Finding{known}, d.Findings, Unsigned(p.Policy, now, pack.Manifest())) {
 				f.Client = pack.Name()
 				r.Findings = append(r.Findings, f)
 			}
@@ -116,29 +122,18 @@ func installed(p *project.Project, w *client.Workstation) []Installed {
 	return clients
 }
 
-func clientVersion(m *client.Manifest, c Installed) finding.Finding {
-	switch {
-	case c.Binary == "":
-		return finding.New(finding.Warning, "client-missing", "%s is not on PATH, so its version is unknown", m.Title).Fixed("Nothing, if you don't use it from a terminal here.")
-	case c.Version == "":
-		return finding.New(finding.Warning, "client-version", "%s did not print a version", c.Binary).Fixed("See that `%s --version` works.", c.Binary)
-	case m.Oldest == "":
-		return finding.New(finding.Notice, "client-version", "%s %s; no version of it has been measured", m.Title, c.Version)
-	case version.Compare(c.Version, m.Oldest) < 0:
-		return finding.New(finding.Error, "client-version", "%s %s is older than %s, the oldest that is known to honour these files", m.Title, c.Version, m.Oldest).Fixed("Upgrade it.")
-	case version.Compare(c.Version, m.Newest) > 0:
-		return finding.New(finding.Warning, "client-version", "%s %s is newer than %s, the newest that was measured", m.Title, c.Version, m.Newest).Fixed("Run `heeler prove %s`.", m.Name)
-	}
-	return finding.New(finding.OK, "client-version", "%s %s", m.Title, c.Version)
-}
-
-func stateFindings(w *client.Workstation, now time.Time) []finding.Finding {
+func readState(w *client.Workstation, now time.Time) ([]finding.Finding, []state.Proof) {
 	home, err := state.Home(w.Getenv)
 	if err != nil {
-		return []finding.Finding{finding.New(finding.Warning, "state-damaged", "grants, modes and the log do not work: %v", err).Fixed("Set HEELER_STATE_DIR.")}
+		return []finding.Finding{finding.New(finding.Warning, "state-damaged", "grants, modes and the log do not work: %v", err).Fixed("Set HEELER_STATE_DIR.")}, nil
 	}
-	snapshot := state.Open(home, w.Root).Snapshot(now)
+	store := state.Open(home, w.Root)
+	snapshot := store.Snapshot(now)
 	var findings []finding.Finding
+	proofs, err := store.Proofs()
+	if err != nil {
+		findings = append(findings, finding.New(finding.Warning, "state-damaged", "%v", err).Fixed("Run `heeler prove`."))
+	}
 	for _, damage := range []error{snapshot.ModeDamage, snapshot.GrantDamage} {
 		if damage != nil {
 			findings = append(findings, finding.New(finding.Warning, "state-damaged", "%v", damage))
@@ -147,5 +142,5 @@ func stateFindings(w *client.Workstation, now time.Time) []finding.Finding {
 	for _, line := range stateLines(snapshot, now) {
 		findings = append(findings, finding.New(finding.Notice, "state", "%s", line))
 	}
-	return findings
+	return findings, proofs
 }
