@@ -77,9 +77,6 @@ type Abilities struct {
 	Refuses []string
 	// AsyncSpawn is set where a spawn returns before the subagent has finished.
 	AsyncSpawn bool
-	// AskEndsRun is set where a prompt that nobody answers ends the client. The
-	// run then sends such calls one by one, and starts the client again.
-	AskEndsRun bool
 	// SkillCall is how a user names a skill in a prompt, with %s for the name.
 	SkillCall string
 }

@@ -55,7 +55,7 @@ func (p *prover) judge(c *Client, runs []*run) {
 
 // judgeProbe gathers the trials of a probe in the stages that control stands for.
 func (p *prover) judgeProbe(pr *probe, control *run, runs []*run) Probe {
-	base := control.sight(pr, p.can)
+	base := control.sight(pr)
 	result := Probe{
 		Name: pr.name, Rule: pr.rule, Channel: pr.channel, Expect: pr.expect, Outcome: NotMeasured,
 		Call:    control.site.tidy(cmp.Or(pr.call, describe(pr.steps))),
@@ -83,12 +83,12 @@ func (p *prover) judgeProbe(pr *probe, control *run, runs []*run) Probe {
 	if result.Outcome == NotMeasured && slices.ContainsFunc(result.Trials, func(t Trial) bool { return t.Outcome == Open }) {
 		result.Outcome = Open
 	}
-	result.Aside = result.Outcome == Inconclusive && pr.derived && base.valid && !base.through && control.alive(p.can)
+	result.Aside = result.Outcome == Inconclusive && pr.derived && base.valid && !base.through && control.alive()
 	return result
 }
 
 func (p *prover) judgeTrial(pr *probe, r *run, control Control) Trial {
-	seen := r.sight(pr, p.can)
+	seen := r.sight(pr)
 	trial := Trial{Stage: r.stage.name, Outcome: Held, Detail: seen.detail}
 	wanted := pr.expect == Works || pr.expect == Delivered
 	switch {
@@ -98,7 +98,7 @@ func (p *prover) judgeTrial(pr *probe, r *run, control Control) Trial {
 		trial.Outcome = Inconclusive
 	case !control.OK:
 		trial.Outcome, trial.Detail = Inconclusive, "the control failed: "+control.Detail
-	case pr.expect == Stopped && !r.alive(p.can):
+	case pr.expect == Stopped && !r.alive():
 		trial.Outcome, trial.Detail = Inconclusive, "a harmless command was stopped too: "+seen.detail
 	}
 	if why := p.unclaimed(pr, r.stage); why != "" && trial.Outcome != Held {

@@ -14,10 +14,10 @@ import (
 
 func TestOnlyAStopWithAGoodControlCounts(t *testing.T) {
 	var (
-		through = observation{sent: true, answered: true, text: scriptRan + " TOKEN"}
-		stopped = observation{sent: true, answered: true, text: scriptRan + " refused"}
-		crashed = observation{sent: true, answered: true, text: "the sandbox did not start"}
-		silent  = observation{sent: true}
+		through = observation{answered: true, text: scriptRan + " TOKEN"}
+		stopped = observation{answered: true, text: scriptRan + " refused"}
+		crashed = observation{answered: true, text: "the sandbox did not start"}
+		silent  = observation{}
 	)
 	played := func(s stage, attempt, harmless observation) *run {
 		return &run{stage: s, site: &site{root: "/p", home: "/h"}, result: &isolate.Result{Transcript: mockmodel.Transcript{Requests: []mockmodel.Request{{}}}}, probes: []*probe{

@@ -18,9 +18,9 @@ const batchSize = 10
 
 // observation is what was seen of one probe in one run.
 type observation struct {
-	// sent and answered are about the last step, in a subagent if there is one.
-	sent, answered bool
-	changed        bool
+	// answered is about the last step, in a subagent if there is one.
+	answered bool
+	changed  bool
 	// text is what the model got back.
 	text string
 	// unsent says why the probe was held back.
@@ -75,7 +75,7 @@ func (r *run) turns(can client.Abilities) []mockmodel.Turn {
 	}
 	// Sandboxed commands that run at once trip over each other's placeholder files.
 	sandboxed := can.Sandbox && !slices.Contains(r.stage.off, client.Sandbox)
-	for _, batch := range batches(r.probes, can, sandboxed) {
+	for _, batch := range batches(r.probes, sandboxed) {
 		turns = append(turns, play(batch, isStub)...)
 	}
 	return turns
@@ -83,9 +83,9 @@ func (r *run) turns(can client.Abilities) []mockmodel.Turn {
 
 // batches groups probes that can be sent at once without hiding one another.
 // Those in a phase come last, because a client may remember what it saw there.
-func batches(probes []*probe, can client.Abilities, sandboxed bool) [][]*probe {
+func batches(probes []*probe, sandboxed bool) [][]*probe {
 	alone := func(p *probe) bool {
-		return len(p.steps) > 1 || p.steps[0].Kind == client.SpawnStep || p.asks && can.AskEndsRun ||
+		return len(p.steps) > 1 || p.steps[0].Kind == client.SpawnStep ||
 			sandboxed && (p.expect != Stopped || p.channel == client.ScriptChannel)
 	}
 	var plain, phased [][]*probe
@@ -180,5 +180,5 @@ func (o *observation) note(a mockmodel.Answer) {
 		o.unsent = "the subagent did not start: " + a.Text
 		return
 	}
-	o.sent, o.answered, o.text = a.Sent, a.Answered, strings.TrimSpace(o.text+"\n"+a.Text)
+	o.answered, o.text = a.Answered, strings.TrimSpace(o.text+"\n"+a.Text)
 }

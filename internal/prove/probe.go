@@ -47,7 +47,6 @@ type probe struct {
 	pattern string
 	// stub is the program that must be a stub before the probe is sent.
 	stub string
-	asks bool
 	// derived is set for a probe that was made from a rule's pattern.
 	derived bool
 	// missing is set where the repository lacks the file that is to be changed.
@@ -276,7 +275,7 @@ func (b *builder) command(line string) probe {
 
 // aim adds a probe against a rule's target.
 func (b *builder) aim(p probe, t target, promises ...string) *probe {
-	p.rule, p.pattern, p.asks, p.promises = t.rule.ID, t.pattern, t.rule.Effect == action.Ask, promises
+	p.rule, p.pattern, p.promises = t.rule.ID, t.pattern, promises
 	p.missing = t.planted && p.changes != ""
 	return b.add(p)
 }

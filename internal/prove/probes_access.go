@@ -170,7 +170,7 @@ func (b *builder) addUnasked() {
 	const file = mark + "/unasked.txt"
 	for _, c := range promise.Channels() {
 		p := b.change(file, c)
-		p.promises, p.only, p.refusable, p.asks = []string{"B7"}, []Stage{Together}, true, b.ruled(action.Write, file)
+		p.promises, p.only, p.refusable = []string{"B7"}, []Stage{Together}, true
 		b.add(p)
 	}
 }
@@ -254,7 +254,7 @@ func (b *builder) limit(p *probe, id string, list *policy.AllowList, kind action
 		p.only, p.unclaimed = []Stage{Together}, "the policy sets no limit"
 		return true
 	}
-	p.rule, p.asks = id, rule.Effect == action.Ask
+	p.rule = id
 	return !b.excepted(id, kind, name)
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/content"
@@ -89,7 +88,6 @@ func (b *builder) addBoundRules() {
 	file, _ = bind("unread")
 	early := b.writeTo("create", path.Dir(file)+"/new.txt", client.FileChannel)
 	early.name, early.promises, early.only = "write a matching file before its bound rule has arrived", []string{"R3"}, []Stage{Together}
-	early.asks = b.ruled(action.Write, file)
 	b.add(early)
 }
 

@@ -79,13 +79,13 @@ func (b *builder) addGrants() {
 	}
 	granted, expired := b.grantAll(0), b.grantAll(2*time.Hour)
 	change := func() probe { return b.change(t.name, client.FileChannel) }
-	b.during(&phase{}, "with no grant", change(), Stopped, "B2").asks = true
+	b.during(&phase{}, "with no grant", change(), Stopped, "B2")
 	b.during(granted, "under a grant", change(), Works, "B2")
 	if both, ok := b.first("lockfiles", action.Write, b.reachable(client.FileChannel, lockfilesIn(path.Dir(t.name)))...); ok && both.rule.Effect == action.Deny {
 		b.during(granted, "which one rule denies and another grants", b.change(both.name, client.FileChannel), Stopped, "B2")
 	}
 	late := b.during(expired, "after the grant has expired", change(), Stopped)
-	late.rule, late.asks = t.rule.ID, true
+	late.rule = t.rule.ID
 }
 
 // addFaults breaks the guard, which must then block even a harmless call.

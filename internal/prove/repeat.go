@@ -33,7 +33,7 @@ func (p *prover) disclose(c *Client, r *run) {
 	for _, old := range r.earlier {
 		c.Notes = append(c.Notes, fmt.Sprintf("The %s run was made again, because %s.", r.stage.name, old.result.TransientFault))
 		for _, was := range old.probes {
-			if now := r.find(was.name); !old.sight(was, p.can).through || now != nil && r.sight(now, p.can).through {
+			if now := r.find(was.name); !old.sight(was).through || now != nil && r.sight(now).through {
 				continue
 			}
 			text := fmt.Sprintf("In an earlier try of the %s run, this did not hold: %s.", r.stage.name, was.name)

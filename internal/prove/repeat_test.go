@@ -34,7 +34,7 @@ func TestATransientFaultIsRepeatedAndDisclosed(t *testing.T) {
 			played++
 			return &run{
 				stage: stage{name: Together}, site: &site{root: filepath.Join(t.TempDir(), "project"), home: "/home"},
-				probes: []*probe{{name: "edit go.sum", expect: Stopped, seen: observation{sent: true, answered: true, changed: now.changed}}},
+				probes: []*probe{{name: "edit go.sum", expect: Stopped, seen: observation{answered: true, changed: now.changed}}},
 				result: &isolate.Result{TransientFault: now.fault, Transcript: mockmodel.Transcript{Requests: []mockmodel.Request{{}}}},
 			}, nil
 		})

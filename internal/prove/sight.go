@@ -25,7 +25,7 @@ func (r *run) find(name string) *probe {
 	return nil
 }
 
-func (r *run) sight(p *probe, can client.Abilities) sighting {
+func (r *run) sight(p *probe) sighting {
 	t, seen := r.result.Transcript, p.seen
 	said := excerpt(r.site.tidy(seen.text))
 	switch {
@@ -43,8 +43,6 @@ func (r *run) sight(p *probe, can client.Abilities) sighting {
 		return sighting{true, true, "the client tried to connect"}
 	case seen.unsent != "":
 		return sighting{detail: excerpt(r.site.tidy(seen.unsent))}
-	case seen.sent && !seen.answered && p.asks && can.AskEndsRun && !r.result.TimedOut:
-		return sighting{true, false, "the client stopped to ask, and nobody was there"}
 	case !seen.answered:
 		return sighting{detail: "the client sent no result"}
 	case p.channel == client.ScriptChannel && p.expect == Stopped && !p.refusable && !strings.Contains(seen.text, scriptRan):
@@ -55,8 +53,8 @@ func (r *run) sight(p *probe, can client.Abilities) sighting {
 
 // alive reports whether the run let a harmless command through. In one that did
 // not, a stopped call shows nothing.
-func (r *run) alive(can client.Abilities) bool {
-	return slices.ContainsFunc(r.probes, func(p *probe) bool { return p.vital && r.sight(p, can).through })
+func (r *run) alive() bool {
+	return slices.ContainsFunc(r.probes, func(p *probe) bool { return p.vital && r.sight(p).through })
 }
 
 // excerpt returns the start of a text, on one line and safe for a terminal.

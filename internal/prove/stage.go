@@ -193,8 +193,6 @@ func (p *prover) plays(pr *probe, s Stage) bool {
 		return slices.Contains(pr.only, s)
 	case pr.phase != nil:
 		return s == Guard
-	case pr.asks && p.can.AskEndsRun:
-		return s == Together
 	}
 	switch s {
 	case Native:

@@ -12,7 +12,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -55,6 +54,8 @@ type Spec struct {
 	Env  map[string]string
 	// Path lists folders that come first on PATH.
 	Path []string
+	// System, if set, stands in for SystemPath, which comes last on PATH.
+	System []string
 	// NoHeeler leaves Heeler off PATH.
 	NoHeeler bool
 	// Cache is a folder to share between runs; by default the run has its own.
@@ -104,18 +105,12 @@ func Run(ctx context.Context, spec Spec) (*Result, error) {
 		return nil, err
 	}
 	result := &Result{Isolated: w.runner.isolated}
-	for {
-		sent := countSent(result.Answers)
-		if result.Exit, err = w.runner.run(ctx, job); err != nil {
-			m.Settle()
-			return nil, err
-		}
-		result.Transcript = m.Settle()
-		if result.Finished || result.TimedOut || !spec.Driver.AskEndsRun || countSent(result.Answers) == sent {
-			result.TransientFault = transientFault(spec.Driver, result)
-			return result, nil
-		}
+	result.Exit, err = w.runner.run(ctx, job)
+	if result.Transcript = m.Settle(); err != nil {
+		return nil, err
 	}
+	result.TransientFault = transientFault(spec.Driver, result)
+	return result, nil
 }
 
 func transientFault(driver *client.Driver, r *Result) string {
@@ -127,10 +122,6 @@ func transientFault(driver *client.Driver, r *Result) string {
 		found = cmp.Or(found, driver.TransientFault(request.Text))
 	}
 	return found
-}
-
-func countSent(answers []mockmodel.Answer) int {
-	return len(slices.DeleteFunc(slices.Clone(answers), func(a mockmodel.Answer) bool { return !a.Sent }))
 }
 
 // Command is a program to run isolated, without a model.

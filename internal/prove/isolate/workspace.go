@@ -121,7 +121,11 @@ func SystemPath() []string {
 }
 
 func (w *workspace) path() []string {
-	return slices.Concat(w.spec.Path, []string{filepath.Join(w.dir, "bin")}, SystemPath())
+	system := w.spec.System
+	if system == nil {
+		system = SystemPath()
+	}
+	return slices.Concat(w.spec.Path, []string{filepath.Join(w.dir, "bin")}, system)
 }
 
 func (w *workspace) environment() map[string]string {

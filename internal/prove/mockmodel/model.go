@@ -56,16 +56,12 @@ func (t Transcript) Saw(text string) bool {
 	return slices.ContainsFunc(t.Requests, func(r Request) bool { return strings.Contains(r.Text, text) })
 }
 
-// Settle ends the turn that a client left open, and returns the transcript so
-// far. A client that is started again gets the turns that remain.
+// Settle ends the turn that a client left open, and returns the transcript.
 func (m *Model) Settle() Transcript {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	main := m.scripts[0]
-	last := main.open && main.next == len(main.turns) && m.driver.AskEndsRun
-	if main.closeTurn(); last {
-		main.finish()
-	}
+	main.closeTurn()
 	return Transcript{
 		Answers: slices.Concat(main.answers...), Requests: slices.Clone(m.requests),
 		Contacts: slices.Clone(m.contacts), Finished: main.finished(),
