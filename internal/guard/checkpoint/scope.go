@@ -1,0 +1,150 @@
+package checkpoint
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"heeler/internal/git"
+)
+
+// This file decides what a checkpoint leaves out. A file that git tracks is
+// never left out for its name or its folder's.
+
+// maxIgnoredEntries is the most that an ignored folder may hold and count as small.
+const maxIgnoredEntries = 1000
+
+// dependencyFolder reports whether a name always means files that a tool fetches or makes.
+func dependencyFolder(name string) bool {
+	switch name {
+	case "node_modules", "bower_components", ".pnpm-store", ".venv", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", ".nox",
+		".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".dart_tool", ".stack-work", ".zig-cache":
+		return true
+	}
+	return false
+}
+
+// buildFolder reports whether a name means that once git ignores the folder.
+func buildFolder(name string) bool {
+	switch name {
+	case "build", "_build", ".build", "dist", "dist-newstyle", "out", ".output", "target", "bin", "obj", "vendor", "deps", "venv", "Pods", "DerivedData",
+		"coverage", "htmlcov", ".nyc_output", ".cache", ".angular", ".yarn", ".terraform", "zig-out", "_site":
+		return true
+	}
+	return strings.HasSuffix(name, ".egg-info") || strings.HasPrefix(name, "cmake-build-")
+}
+
+// buildFile is the same for a file.
+func buildFile(info fs.FileInfo) bool {
+	switch filepath.Ext(info.Name()) {
+	case ".o", ".a", ".so", ".dylib", ".dll", ".exe", ".obj", ".pdb", ".class", ".pyc", ".pyo", ".test", ".tsbuildinfo", ".eslintcache", ".log", ".swp", ".DS_Store":
+		return true
+	case "":
+		return info.Mode()&0o100 != 0 && info.Size() > 1<<20
+	}
+	return false
+}
+
+// ignoredFolder says whether an ignored folder is small enough to hold, or why not.
+func (s *Store) ignoredFolder(dir string) Kind {
+	for _, mark := range []string{"CACHEDIR.TAG", "pyvenv.cfg"} {
+		if _, err := os.Lstat(filepath.Join(dir, mark)); err == nil {
+			return LeftOut
+		}
+	}
+	entries, size := 0, int64(0)
+	for queue := []string{dir}; len(queue) > 0; queue = queue[1:] {
+		// What cannot be listed is for the walk to note.
+		infos, _ := list(queue[0], maxIgnoredEntries+1-entries)
+		for _, info := range infos {
+			if name := info.Name(); info.IsDir() && name != ".git" && !dependencyFolder(name) && !buildFolder(name) {
+				queue = append(queue, filepath.Join(queue[0], name))
+			} else if info.Size() <= s.File {
+				size += info.Size()
+			}
+		}
+		if entries += len(infos); entries > maxIgnoredEntries || size > 2*s.File {
+			return TooLarge
+		}
+	}
+	return Folder
+}
+
+// repository answers for the ignore rules and the index of the checkout at top,
+// which may be nested, or no checkout at all.
+type repository struct {
+	top     string
+	mu      sync.Mutex
+	ignore  dialogue
+	tracked func() []string
+}
+
+func excludeFile(top string) string {
+	common, _ := git.GitDirs(top)
+	return filepath.Join(common, "info", "exclude")
+}
+
+func (s *Store) repository(top string) *repository {
+	r := &repository{top: top}
+	// The store stands in for .git, which may be absent or broken.
+	r.ignore.command = func() *exec.Cmd {
+		exclude := excludeFile(top)
+		if _, err := os.Stat(exclude); err != nil {
+			exclude = os.DevNull
+		}
+		return s.git(top, "-c", "core.excludesFile="+exclude, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
+	}
+	r.tracked = sync.OnceValue(func() []string {
+		// Where git has no answer, nothing is tracked.
+		out, _ := git.Command(top, "ls-files", "-z").Output()
+		return git.Split(out)
+	})
+	return r
+}
+
+func (r *repository) rel(path string) string { return filepath.ToSlash(path[len(r.top)+1:]) }
+
+// tracks reports whether the index has the path, or anything below it.
+func (r *repository) tracks(path string) bool {
+	files, rel := r.tracked(), r.rel(path)
+	_, exact := slices.BinarySearch(files, rel)
+	below, _ := slices.BinarySearch(files, rel+"/")
+	return exact || below < len(files) && strings.HasPrefix(files[below], rel+"/")
+}
+
+// askIgnored fills in whether git ignores each of some entries of dir.
+func (r *repository) askIgnored(dir string, nodes []*node) error {
+	if len(nodes) == 0 {
+		return nil
+	}
+	var questions strings.Builder
+	for _, n := range nodes {
+		// A name that starts with ":" would be taken for a pattern.
+		questions.WriteString("./" + r.rel(filepath.Join(dir, n.name)) + "\x00")
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.ignore.start(); err != nil {
+		return err
+	}
+	go io.WriteString(r.ignore.in, questions.String()) //nolint:errcheck // it shows as a missing answer
+	for _, n := range nodes {
+		var fields [4]string // source, line, pattern, path
+		for i := range fields {
+			var err error
+			if fields[i], err = r.ignore.out.ReadString(0); err != nil {
+				return fmt.Errorf("git did not say whether it ignores %s", filepath.Join(dir, n.name))
+			}
+		}
+		if n.ignored = yes; fields[2] == "\x00" || fields[2][0] == '!' {
+			n.ignored = no
+		}
+	}
+	return nil
+}

@@ -1,0 +1,176 @@
+package checkpoint
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// turnDir holds a file for each conversation that is in a turn, with a line for
+// each of its calls that may write. Appending a line takes no lock.
+const turnDir = "turns"
+
+// idle is the pause after which a turn counts as over, should no event say so.
+const idle = 30 * time.Minute
+
+// Agent is a conversation at one moment.
+type Agent struct {
+	Client, Conversation string
+	Now                  time.Time
+}
+
+// calls is what a turn's calls have shown, or one line of that.
+type calls struct {
+	Start int       `json:"start,omitempty"`
+	Last  time.Time `json:"last"`
+	// Returned says that Last is when a call ended, and not when one began.
+	Returned bool `json:"returned,omitempty"`
+	// Named holds the paths that they said they would write.
+	Named []rawName `json:"named,omitempty"`
+	// Interrupted says that the client never reported the turn's end.
+	Interrupted bool `json:"interrupted,omitempty"`
+}
+
+// The client is left out, because some run another client's hooks as well.
+func (s *Store) turnFile(conversation string) string { return s.path(turnDir, fileName(conversation)) }
+
+// readCalls returns a Start of 0 where there is no turn.
+func readCalls(file string) calls {
+	var all calls
+	data, _ := os.ReadFile(file)
+	for line := range strings.Lines(string(data)) {
+		var c calls
+		if json.Unmarshal([]byte(line), &c) == nil {
+			all = calls{Start: max(all.Start, c.Start), Last: c.Last, Returned: c.Returned, Named: append(all.Named, c.Named...)}
+		}
+	}
+	slices.Sort(all.Named)
+	all.Named = slices.Compact(all.Named)
+	return all
+}
+
+func appendCall(file string, flag int, c calls) error {
+	line, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_APPEND|flag, 0o600)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	_, err = fmt.Fprintf(f, "\n%s\n", line) // apart from a line that was cut short
+	return err
+}
+
+// InTurn reports whether the conversation's turn has its first checkpoint.
+func (s *Store) InTurn(a Agent) bool { return readCalls(s.turnFile(a.Conversation)).goOn(a.Now) }
+
+func (c calls) goOn(now time.Time) bool { return c.Start != 0 && now.Sub(c.Last) < idle }
+
+// Call is a call that may write. Its paths are absolute.
+type Call struct {
+	// Writes holds the paths that it names.
+	Writes []string
+	// Discards says that it deletes or discards, and Loses what, where that is known.
+	Discards bool
+	Loses    []string
+}
+
+// Before takes the checkpoint that a call needs, if any. It returns, for each of
+// call.Loses that the checkpoint does not wholly hold, what it lacks and why.
+func (s *Store) Before(ctx context.Context, a Agent, call Call) (lacking map[string]string, err error) {
+	file, line := s.turnFile(a.Conversation), calls{Last: a.Now}
+	for _, path := range call.Writes {
+		if rel, ok := s.Rel(path); ok {
+			line.Named = append(line.Named, rawName(rel))
+		}
+	}
+	if !call.Discards && s.InTurn(a) {
+		_ = appendCall(file, 0, line) // the turn has its checkpoint either way
+		return nil, nil
+	}
+	err = s.locked(ctx, func() error {
+		r := Record{Time: a.Now, Reason: BeforeDiscard, Client: a.Client, Conversation: a.Conversation}
+		root, err := s.look(ctx, &r)
+		if err != nil {
+			return err
+		}
+		lacking = s.lacking(root, call.Loses)
+		if turn := readCalls(file); turn.goOn(a.Now) {
+			_ = appendCall(file, 0, line)
+			r.Start = turn.Start
+			return s.add(&r)
+		}
+		if _, err := s.endTurn(file, r, true); err != nil {
+			return err
+		}
+		r.Reason = TurnStart
+		if err := s.add(&r); err != nil {
+			return err
+		}
+		line.Start = r.ID
+		return appendCall(file, os.O_CREATE, line)
+	})
+	return lacking, err
+}
+
+// After notes that a call has returned. If the turn is then interrupted, what
+// changes later is known not to be its work.
+func (s *Store) After(a Agent) {
+	_ = appendCall(s.turnFile(a.Conversation), 0, calls{Last: a.Now, Returned: true}) // outside a turn there is no file
+}
+
+// EndTurn takes the last checkpoint of the conversation's turn, and returns the
+// uncommitted files that the turn destroyed. Interrupted says that the end shows
+// only in the start of the next. A turn that never wrote costs nothing.
+func (s *Store) EndTurn(ctx context.Context, a Agent, interrupted bool) (destroyed []string, err error) {
+	file := s.turnFile(a.Conversation)
+	if readCalls(file).Start == 0 {
+		return nil, nil
+	}
+	end := Record{Time: a.Now}
+	err = s.locked(ctx, func() error {
+		if _, err = s.look(ctx, &end); err == nil {
+			end, err = s.endTurn(file, end, interrupted)
+		}
+		return err
+	})
+	if err != nil || end.Start == 0 {
+		return nil, err
+	}
+	start, err := s.Record(end.Start)
+	if err != nil {
+		return nil, err
+	}
+	return s.destroyed(start, end)
+}
+
+// endTurn records a state as the end of the turn in file, if there is one. The
+// caller holds the lock.
+func (s *Store) endTurn(file string, state Record, interrupted bool) (Record, error) {
+	var end Record
+	turn := readCalls(file)
+	if start, err := s.Record(turn.Start); err == nil {
+		turn.Interrupted = interrupted
+		end = Record{Time: state.Time, Reason: TurnEnd, Client: start.Client, Conversation: start.Conversation, Start: start.ID, Tree: state.Tree, Git: state.Git, Calls: turn}
+		if err := s.add(&end); err != nil {
+			return end, err
+		}
+	}
+	return end, os.RemoveAll(file)
+}
+
+func (s *Store) turnFiles() []string {
+	entries, _ := os.ReadDir(s.path(turnDir)) // no folder, no turns
+	files := make([]string, len(entries))
+	for i, entry := range entries {
+		files[i] = filepath.Join(s.path(turnDir), entry.Name())
+	}
+	return files
+}
