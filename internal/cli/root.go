@@ -126,6 +126,7 @@ func (a *app) root() *cobra.Command {
 			a.grantCommand(),
 			a.modeCommand(),
 			a.logCommand(),
+			a.undoCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

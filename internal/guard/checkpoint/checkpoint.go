@@ -27,6 +27,7 @@ import (
 
 	"heeler/internal/fsys"
 	"heeler/internal/git"
+	"heeler/internal/policy"
 )
 
 // Limits bounds one store. Sizes are in bytes.
@@ -34,6 +35,14 @@ type Limits struct {
 	Keep        time.Duration
 	Total, File int64
 }
+
+// LimitsOf returns the bounds that a policy sets.
+func LimitsOf(u policy.Undo) Limits {
+	return Limits{time.Duration(u.KeepDays) * 24 * time.Hour, int64(u.MaxTotalMB) << 20, int64(u.MaxFileMB) << 20}
+}
+
+// Megabytes words a size.
+func Megabytes(size int64) string { return fmt.Sprintf("%.1f MB", float64(size)/(1<<20)) }
 
 // Store holds the checkpoints of one working tree.
 type Store struct {
@@ -45,8 +54,8 @@ type Store struct {
 	stateHome string
 }
 
-// Folder returns the folder that holds all of a user's stores.
-func Folder(stateHome string) string { return filepath.Join(stateHome, "checkpoints") }
+// Home returns the folder that holds all of a user's stores.
+func Home(stateHome string) string { return filepath.Join(stateHome, "checkpoints") }
 
 // Open returns the store of the working tree at root. It creates nothing.
 func Open(stateHome, root string, limits Limits) *Store {
@@ -55,7 +64,7 @@ func Open(stateHome, root string, limits Limits) *Store {
 	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
 		key = strings.ToLower(root)
 	}
-	return &Store{Root: root, Dir: filepath.Join(Folder(stateHome), fileName(key)), Limits: limits, stateHome: fsys.Resolve(stateHome)}
+	return &Store{Root: root, Dir: filepath.Join(Home(stateHome), fileName(key)), Limits: limits, stateHome: fsys.Resolve(stateHome)}
 }
 
 // Top returns the working tree that a project's checkpoints cover: its whole

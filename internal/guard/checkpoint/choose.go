@@ -74,6 +74,8 @@ func (p *planner) decide(c *choice) {
 		}
 	}
 	switch {
+	case !c.Before.Held() && c.Before.Object == Object{} && c.After.Kind != Missing:
+		// It is still there, and nothing says that it changed.
 	case !c.Before.Held():
 		c.keep(c.Before.Kind.why(), false)
 		c.lost = true

@@ -97,9 +97,9 @@ type Listing struct {
 	Changes []Change
 }
 
-// List returns the checkpoints, the latest first, but for those that hold the same
-// files as the one after them.
-func (s *Store) List(ctx context.Context, now time.Time) ([]Listing, error) {
+// List returns the checkpoints, the latest first, but for those after which
+// none of the paths changed.
+func (s *Store) List(ctx context.Context, now time.Time, paths []string) ([]Listing, error) {
 	records, err := s.Records()
 	if err != nil || len(records) == 0 {
 		return nil, err
@@ -127,8 +127,8 @@ func (s *Store) List(ctx context.Context, now time.Time) ([]Listing, error) {
 		if err != nil {
 			return nil, err
 		}
-		changes = slices.DeleteFunc(changes, func(c Change) bool { return !c.matters() })
-		if len(changes) > 0 || i == len(records)-1 || begins && len(gitCommands(record.Git, end.Git, end.Git)) > 0 {
+		changes = slices.DeleteFunc(changes, func(c Change) bool { return !c.matters() || !within(c.Path, paths) })
+		if len(changes) > 0 || len(paths) == 0 && (i == len(records)-1 || begins && len(gitCommands(record.Git, end.Git, end.Git)) > 0) {
 			listings = append(listings, Listing{record, changes})
 		}
 	}
@@ -136,4 +136,4 @@ func (s *Store) List(ctx context.Context, now time.Time) ([]Listing, error) {
 }
 
 // ErrNone is the answer of a store without checkpoints.
-var ErrNone = errors.New("there is no checkpoint of this project yet")
+var ErrNone = errors.New("there is no checkpoint of this folder; hooks take them under a version 2 policy, and `heeler doctor` says whether they do")

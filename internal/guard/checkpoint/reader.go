@@ -64,7 +64,7 @@ func (r *reader) read(object Object) ([]byte, error) {
 	if _, err := fmt.Sscan(head, &id, &kind, &size); err == nil {
 		content := make([]byte, size+1)
 		if _, err := io.ReadFull(r.out, content); err == nil && (kind == "tree" || hashObject(blobType, content[:size]) == object) {
-			return content[:size], nil
+			return content[:size:size], nil
 		}
 	}
 	return nil, r.store.damaged("git cannot read object " + object.String())

@@ -101,8 +101,11 @@ func (s *Store) repository(top string) *repository {
 		return s.git(top, "-c", "core.excludesFile="+exclude, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
 	}
 	r.tracked = sync.OnceValue(func() []string {
-		// Where git has no answer, nothing is tracked.
-		out, _ := git.Command(top, "ls-files", "-z").Output()
+		// Expanding a sparse index would write to .git. A git that knows no --sparse has none.
+		out, err := git.Command(top, "ls-files", "-z", "--sparse").Output()
+		if err != nil {
+			out, _ = git.Command(top, "ls-files", "-z").Output() // with no answer, nothing is tracked
+		}
 		return git.Split(out)
 	})
 	return r

@@ -13,23 +13,27 @@ import (
 func (p *Plan) Diff() string {
 	var b strings.Builder
 	for _, c := range p.Changes {
-		from, to := "a/"+c.Path, "b/"+c.Path
-		if c.Before == nil {
-			from = "/dev/null"
-		}
-		if c.After == nil {
-			to = "/dev/null"
-		}
-		switch {
-		case sameContent(c.Before, c.After):
-			fmt.Fprintf(&b, "Mode of %s changes\n", c.Path)
-		case isBinary(c.Before) || isBinary(c.After):
-			fmt.Fprintf(&b, "Binary files %s and %s differ\n", from, to)
-		case bytes.Equal(c.Before, c.After):
-			fmt.Fprintf(&b, "--- %s\n+++ %s\n", from, to)
-		default:
-			b.WriteString(udiff.Unified(from, to, string(c.Before), string(c.After)))
-		}
+		b.WriteString(FileDiff(c.Path, c.Before, c.After))
 	}
 	return b.String()
+}
+
+// FileDiff returns one file's part of a diff. Nil is a missing file.
+func FileDiff(path string, before, after []byte) string {
+	from, to := "a/"+path, "b/"+path
+	if before == nil {
+		from = "/dev/null"
+	}
+	if after == nil {
+		to = "/dev/null"
+	}
+	switch {
+	case sameContent(before, after):
+		return fmt.Sprintf("Mode of %s changes\n", path)
+	case isBinary(before) || isBinary(after):
+		return fmt.Sprintf("Binary files %s and %s differ\n", from, to)
+	case bytes.Equal(before, after):
+		return fmt.Sprintf("--- %s\n+++ %s\n", from, to)
+	}
+	return udiff.Unified(from, to, string(before), string(after))
 }
