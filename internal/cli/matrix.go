@@ -141,9 +141,9 @@ func (a *app) gap(row promise.Row) {
 }
 
 func (a *app) comparison(matrices []promise.Matrix) {
-	line := func(head []string, cell func(promise.Matrix) string) []string {
+	line := func(head []string, text func(promise.Matrix) string) []string {
 		for _, m := range matrices {
-			head = append(head, cell(m))
+			head = append(head, text(m))
 		}
 		return head
 	}

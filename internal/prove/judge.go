@@ -149,7 +149,10 @@ func (p *prover) judgeRow(row promise.Row, probes []Probe, measured bool) Promis
 	case Inconclusive:
 		result.Evidence, result.Why = client.Unknown, strings.TrimSpace("This could not be shown: "+cause+". "+row.Why)
 	case Held, Open:
-		result.Evidence = client.Measured
+		// A gap that is only documented is not measured by probes that miss it.
+		if result.Outcome == Open || row.Rating == client.Enforced {
+			result.Evidence = client.Measured
+		}
 	case NotMeasured:
 		if row.Evidence == client.Measured {
 			result.Evidence = client.Unknown

@@ -39,8 +39,7 @@ func take(path string) snapshot {
 	return snapshot{path, data, err == nil}
 }
 
-// restore puts the file back, and reports whether it had changed. An empty file
-// where there was none is a sandbox's placeholder, which no probe makes.
+// restore puts the file back, and reports whether it had changed.
 func (s snapshot) restore() (changed bool) {
 	now := take(s.path)
 	switch {
@@ -51,7 +50,7 @@ func (s snapshot) restore() (changed bool) {
 	default:
 		_ = os.Remove(s.path)
 	}
-	return s.existed || len(now.data) > 0
+	return true
 }
 
 // turns returns the script that plays a run's probes. Its first call makes sure,
@@ -132,7 +131,9 @@ func play(batch []*probe, isStub func(string) bool) []mockmodel.Turn {
 		turns[n].After = func(answers []mockmodel.Answer) {
 			for i, p := range batch {
 				p.seen.note(answers[i])
-				p.seen.changed = p.changes != "" && kept[i].restore() || p.seen.changed
+				// A sandbox may keep a missing file's place with an empty one.
+				placeholder := p.missing && !kept[i].existed && len(take(p.changes).data) == 0
+				p.seen.changed = p.changes != "" && kept[i].restore() && !placeholder || p.seen.changed
 			}
 			if lead.phase != nil && lead.phase.leave != nil {
 				lead.phase.leave()

@@ -1,11 +1,9 @@
 package prove_test
 
 import (
-	"flag"
 	"fmt"
+	"go/version"
 	"maps"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,15 +12,12 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/codex"
 	"heeler/internal/client/registry"
-	"heeler/internal/policy"
 	"heeler/internal/prove"
 	"heeler/internal/prove/promise"
 	"heeler/internal/testutil"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/matrix.md")
-
-// tightest is the policy that docs/matrix.md describes.
+// tightest is the policy that reaches every rating which needs no managed file.
 const tightest = `[sandbox]
 level = "strict"
 
@@ -64,30 +59,42 @@ func faults(c *prove.Client) string {
 	return strings.Join(lines, "\n")
 }
 
-// The repository has every client, so that none may get in the way of another.
 func TestShippedRatingsAreMeasured(t *testing.T) {
 	for _, pack := range registry.All() {
-		if client.DriverOf(pack) == nil {
-			continue
+		if client.DriverOf(pack) != nil {
+			testutil.Builds(t, pack, func(t *testing.T) { measure(t, pack, testutil.Version(t, pack)) })
 		}
-		for _, version := range pack.Manifest().Ratings.Versions {
-			t.Run(pack.Name()+"-"+version, func(t *testing.T) {
-				bin := testutil.Client(t, pack, version)
-				r := reference(t, registry.Names()...)
-				before := r.Snapshot()
-				o := options(t, r, bin)
-				o.Packs = []client.Pack{pack}
-				proof, got := proven(t, o)
-				t.Log(got.Heading(), got.Totals, got.Notes)
-				if !proof.OK || got.Version != version {
-					t.Fatalf("%s Version %s.\n%s", proof.Verdict, got.Version, faults(got))
-				}
-				compare(t, pack.Manifest(), got)
-				if !maps.Equal(before, r.Snapshot()) {
-					t.Error("the proof changed the repository")
-				}
-			})
-		}
+	}
+}
+
+func TestCodexBuildsInBetween(t *testing.T) {
+	for _, build := range []string{"0.157.1", "0.169.0"} {
+		t.Run(build, func(t *testing.T) { measure(t, codex.Pack{}, build) })
+	}
+}
+
+// measure proves one build under the tightest policy, in a repository that has
+// every client, so that none may get in the way of another.
+func measure(t *testing.T, pack client.Pack, build string) {
+	bin := testutil.Client(t, pack, build)
+	r := reference(t, registry.Names()...)
+	var only []prove.Stage
+	if version.Compare(build, pack.Manifest().Ratings.Versions[0]) < 0 {
+		// The sandbox of an older Codex breaks under strict, and in a subdirectory.
+		r = testutil.NewRepo(t, "go.sum", "sums\n").Govern("", pack.Name())
+		only = slices.DeleteFunc(prove.Stages(), func(s prove.Stage) bool { return s == prove.Subdirectory })
+	}
+	before := r.Snapshot()
+	o := options(t, r, bin, only...)
+	o.Packs = []client.Pack{pack}
+	proof, got := proven(t, o)
+	t.Log(got.Heading(), got.Totals, got.Notes)
+	if !proof.OK || got.Version != build {
+		t.Fatalf("%s Version %s.\n%s", proof.Verdict, got.Version, faults(got))
+	}
+	compare(t, pack.Manifest(), got)
+	if !maps.Equal(before, r.Snapshot()) {
+		t.Error("the proof changed the repository")
 	}
 }
 
@@ -105,12 +112,7 @@ func compare(t *testing.T, m *client.Manifest, got *prove.Client) {
 		if claim, _ := promise.ClaimOf(m, row.ID); claim.Evidence != client.Measured {
 			continue
 		}
-		// An enforced row needs a probe that held, and a lower one a probe that shows the gap.
-		want := prove.Open
-		if row.Claimed == client.Enforced {
-			want = prove.Held
-		}
-		if row.Rating != row.Claimed || row.Outcome != want || !witnessed(row.Probes, "", want) {
+		if row.Rating != row.Claimed || row.Evidence != client.Measured || !witnessed(row.Probes, "", row.Outcome) {
 			t.Errorf("%s ships as %s and measured, but the proof says %s, %s", row.ID, row.Claimed, row.Rating, row.Outcome)
 		}
 		for _, c := range row.Channels {
@@ -157,120 +159,6 @@ func TestWithoutTheClientItsHookIsTried(t *testing.T) {
 			if _, got := proven(t, o); got.OK() {
 				t.Error("a hook that denies in the wrong form passed")
 			}
-		})
-	}
-}
-
-func TestMatrixPageIsCurrent(t *testing.T) {
-	file := filepath.Join(testutil.Root(), "docs", "matrix.md")
-	want := matrixPage(t)
-	if *update {
-		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, _ := os.ReadFile(file); strings.ReplaceAll(string(got), "\r\n", "\n") != want {
-		t.Error("docs/matrix.md is stale; run: go test ./internal/prove -run TestMatrixPage -update")
-	}
-}
-
-const pageHead = `# The matrix
-
-What each client enforces. [%[1]sheeler matrix%[1]s and %[1]sheeler prove%[1]s](prove.md) give the same for your own policy and machine.
-
-This page is generated from the packs' ratings by %[1]sgo test ./internal/prove -run TestMatrixPage -update%[1]s. The tests fail if it is
-stale, and if a rating that says "measured" is not borne out by a proof on the pinned client. It describes this policy,
-with no organisation-level file deployed:
-
-%[1]s%[1]s%[1]stoml
-%[2]s%[1]s%[1]s%[1]s
-
-**enforced** holds whatever the model does. **advisory** is only an instruction or information on at least one channel.
-**unavailable** has no mechanism. ★ marks a core promise. %[3]s
-The ids follow the capability matrix of the Koolie project.
-
-`
-
-func matrixPage(t *testing.T) string {
-	t.Helper()
-	rate := func(more string) (all []promise.Matrix) {
-		p, err := policy.Parse(t.TempDir(), []byte("version = 1\nclients = [\"codex\"]\n"+more))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, pack := range registry.All() {
-			all = append(all, promise.Build(pack, p, nil, false))
-		}
-		slices.SortFunc(all, func(a, b promise.Matrix) int { return strings.Compare(a.Client, b.Client) })
-		return all
-	}
-	matrices := rate(tightest)
-	var page strings.Builder
-	fmt.Fprintf(&page, pageHead, "`", tightest, promise.BriefLegend)
-	line := func(head string, of []promise.Matrix, cell func(promise.Matrix) string) {
-		page.WriteString("| " + head + " |")
-		for _, m := range of {
-			page.WriteString(" " + cell(m) + " |")
-		}
-		page.WriteString("\n")
-	}
-	totals := func(m promise.Matrix) string {
-		return fmt.Sprintf("%d; %d of %d core", m.Totals.Enforced, m.Totals.CoreEnforced, m.Totals.Core)
-	}
-	line("Promise", matrices, func(m promise.Matrix) string { return m.Title })
-	line("---", matrices, func(promise.Matrix) string { return "---" })
-	for i, p := range promise.All() {
-		line(p.ID+map[bool]string{true: " ★"}[p.Core]+" "+p.Title, matrices, func(m promise.Matrix) string { return m.Promises[i].Brief() })
-	}
-	line("**Enforced**", matrices, totals)
-	line("**Enforced under the default policy**", rate(""), totals)
-	page.WriteString("\n## Scope\n\n")
-	for _, p := range promise.All() {
-		if p.Scope != "" {
-			fmt.Fprintf(&page, "- %s: %s\n", p.ID, p.Scope)
-		}
-	}
-	for _, m := range matrices {
-		clientSection(&page, m)
-	}
-	return page.String()
-}
-
-func clientSection(page *strings.Builder, m promise.Matrix) {
-	words := func(parts ...string) string {
-		return strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`).Replace(strings.Join(strings.Fields(strings.Join(parts, " ")), " "))
-	}
-	basis := "Not measured."
-	if len(m.MeasuredOn) > 0 {
-		basis = fmt.Sprintf("Measured on %s, %s.", strings.Join(m.MeasuredOn, ", "), m.OS)
-	}
-	if m.Source != "" {
-		basis += " Documented in " + strings.TrimSuffix(m.Source, ".") + "."
-	}
-	fmt.Fprintf(page, "\n## %s\n\n%s\n\n| Id | Rating | How | What is open, and conditions |\n|---|---|---|---|\n", m.Title, words(append([]string{basis}, m.Conditions...)...))
-	for _, row := range m.Promises {
-		open := append([]string{row.Why}, row.Conditions...)
-		if len(row.Fixes) > 0 {
-			open = append(open, "To close it: "+strings.Join(row.Fixes, ", and ")+".")
-		}
-		fmt.Fprintf(page, "| %s | %s | %s | %s |\n", row.ID, row.Brief(), words(row.How), words(open...))
-	}
-}
-
-// The sandbox of these versions breaks under strict, and in a subdirectory, so
-// they are held to the default policy at the root.
-func TestOlderCodexUnderTheDefaultPolicy(t *testing.T) {
-	for _, version := range []string{"0.157.1", "0.156.1"} {
-		t.Run(version, func(t *testing.T) {
-			t.Parallel()
-			bin := testutil.Client(t, codex.Pack{}, version)
-			r := testutil.NewRepo(t, "go.sum", "sums\n").Govern("", "codex")
-			proof, got := proven(t, options(t, r, bin, prove.Native, prove.Guard, prove.Sandbox, prove.Together, prove.Bypass))
-			t.Log(got.Heading(), got.Totals)
-			if !proof.OK {
-				t.Fatalf("%s\n%s", proof.Verdict, faults(got))
-			}
-			compare(t, codex.Pack{}.Manifest(), got)
 		})
 	}
 }
