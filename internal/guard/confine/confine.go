@@ -1,0 +1,113 @@
+// Package confine keeps secrets from the code that the guard cannot read. Each
+// shell call runs in a user and mount namespace of its own, where a read-only
+// decoy lies over every secret file, and its output is redacted.
+//
+// The work has two halves. Before a call, the hook brings the checkout's [Plan]
+// up to date and files a [Permit] that says what this one call may see after
+// all. Then the client's shell sources the entry script, which starts [Run]: it
+// finds both, and runs the shell's command line again, confined. Run only reads,
+// because it may be inside the client's own sandbox.
+package confine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"heeler/internal/fsys"
+)
+
+// Marker is the variable that tells the entry script that it has done its work.
+const Marker = "HEELER_CONFINED"
+
+// maxStored bounds each file that is read back from the store.
+const maxStored = 256 << 20
+
+// Store is a user's folder of plans, decoys and permits. All of it is worked out
+// again when it is missing, and none of it holds a secret value.
+type Store struct {
+	// State is the user's state folder, which holds the store.
+	State string
+}
+
+func (s Store) path(names ...string) string {
+	return filepath.Join(s.State, "confine", filepath.Join(names...))
+}
+
+// of returns the place of one of a checkout's files.
+func (s Store) of(root, name string) string { return s.path("checkouts", digest(root), name) }
+
+// Forget drops a checkout's plan, so that its calls run as if Heeler were absent.
+func (s Store) Forget(root string) error { return os.RemoveAll(s.of(root, "")) }
+
+// Plan says how the calls in one checkout are confined.
+type Plan struct {
+	// Basis is a digest of all that the list of masks was worked out from.
+	Basis string `json:"basis"`
+	Masks []Mask `json:"masks"`
+	// Hooks is the folder of git's hooks.
+	Hooks string `json:"hooks"`
+	// Remotes holds the git settings that turn a push to each remote away.
+	Remotes []Setting `json:"remotes"`
+	// Signs says that git signs commits or tags unasked.
+	Signs bool `json:"signs"`
+	// Terms are redacted besides the secret values.
+	Terms []string `json:"terms"`
+}
+
+// Mask is a file or folder that a confined call does not see as it is.
+type Mask struct {
+	// Path has its links followed, and Name is how a rule knows it.
+	Path string `json:"path"`
+	Name string `json:"name"`
+	Kind Kind   `json:"kind"`
+	// Stamp tells the state of the file that the decoy was made from.
+	Stamp string `json:"stamp"`
+	// Harmless says that the file has nothing to replace, and so stays in sight.
+	Harmless bool `json:"harmless,omitempty"`
+}
+
+// Kind says what stands in for a file.
+type Kind string
+
+// The kinds of mask.
+const (
+	// Secret and Login files, the latter from the home folder, keep their keys.
+	Secret Kind = "secret"
+	Login  Kind = "login"
+	// Denied is any other file that a rule denies reading. Nothing of it shows.
+	Denied Kind = "denied"
+	// Folder has too many such files for a decoy each, and looks empty.
+	Folder Kind = "folder"
+	// Copy is a file that stays as it is, but must seem to be the user's own.
+	Copy Kind = "copy"
+)
+
+// Files returns the paths of the masks of one kind.
+func (p *Plan) Files(kind Kind) []string {
+	var files []string
+	for _, m := range p.Masks {
+		if m.Kind == kind {
+			files = append(files, m.Path)
+		}
+	}
+	return files
+}
+
+func (s Store) decoy(root string, m Mask) string {
+	return s.of(root, filepath.Join("decoys", digest(m.Path)))
+}
+
+// plan returns the checkout's plan, or false if it has none.
+func (s Store) plan(root string) (p Plan, found bool) {
+	data, err := fsys.Read(s.of(root, "plan.json"), maxStored)
+	found = err == nil && json.Unmarshal(data, &p) == nil
+	return p, found
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:12])
+}
