@@ -4,8 +4,8 @@
 //
 // The work has two halves. Before a call, the hook brings the checkout's [Plan]
 // up to date and files a [Permit] that says what this one call may see after
-// all. Then the client's shell sources the entry script, which starts [Run]: it
-// finds both, and runs the shell's command line again, confined. Run only reads,
+// all. Then the client's shell sources the entry script, which starts [Main]: it
+// finds both, and runs the shell's command line again, confined. Main only reads,
 // because it may be inside the client's own sandbox.
 package confine
 
@@ -21,6 +21,16 @@ import (
 
 // Marker is the variable that tells the entry script that it has done its work.
 const Marker = "HEELER_CONFINED"
+
+// Command is the hidden command of Heeler's that [Main] serves.
+const Command = "confine"
+
+// The steps of that command.
+const (
+	shellStep  = "shell"
+	insideStep = "inside"
+	followStep = "follow"
+)
 
 // maxStored bounds each file that is read back from the store.
 const maxStored = 256 << 20
@@ -51,6 +61,8 @@ type Plan struct {
 	Hooks string `json:"hooks"`
 	// Remotes holds the git settings that turn a push to each remote away.
 	Remotes []Setting `json:"remotes"`
+	// Hidden holds the folders of the state that look empty.
+	Hidden []string `json:"hidden"`
 	// Signs says that git signs commits or tags unasked.
 	Signs bool `json:"signs"`
 	// Terms are redacted besides the secret values.

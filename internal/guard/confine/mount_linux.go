@@ -63,5 +63,5 @@ func dropPower() error {
 		return err
 	}
 	sets[0].Inheritable, sets[1].Inheritable = 0, 0
-	return errors.Join(unix.Capset(&header, &sets[0]), unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0))
+	return errors.Join(unix.Capset(&header, &sets[0]), onParentDeath(unix.SIGKILL))
 }

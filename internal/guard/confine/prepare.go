@@ -36,8 +36,9 @@ type Checkout struct {
 	// Hides says whether a rule denies reading the file, and as what.
 	Hides func(file string) (kind Kind, hidden bool)
 	// Git is the working tree that holds Root, or nil.
-	Git   *git.Checkout
-	Terms []string
+	Git *git.Checkout
+	// Terms and Hidden are as in a Plan.
+	Terms, Hidden []string
 }
 
 // Prepare brings the checkout's plan and decoys up to date. Unless a file has
@@ -60,7 +61,7 @@ func (s Store) Prepare(c Checkout, now time.Time) (Plan, error) {
 	}
 	p := old
 	if p.Basis = digest(strings.Join(basis, "\x00")); p.Basis != old.Basis {
-		p = Plan{Basis: p.Basis, Terms: c.Terms}
+		p = Plan{Basis: p.Basis, Terms: c.Terms, Hidden: c.Hidden}
 		p.Masks = slices.Concat(c.projectMasks(files, sieve, old), c.homeMasks(logins, crowded), sshCopies())
 		if err := p.readGit(c.Git); err != nil {
 			return p, err

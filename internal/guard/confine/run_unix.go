@@ -1,3 +1,5 @@
+//go:build linux || darwin
+
 package confine
 
 import (
@@ -8,9 +10,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
-	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -48,23 +48,19 @@ func Main(args []string) int {
 
 // run starts the command line of the shell with that process id again.
 func (s Store) run(pid string) (int, error) {
-	line, err := os.ReadFile("/proc/" + pid + "/cmdline")
+	id, err := strconv.Atoi(pid)
 	if err != nil {
 		return 0, err
 	}
-	shell, err := os.Readlink("/proc/" + pid + "/exe")
+	shell, args, err := commandLine(id)
 	if err != nil {
 		return 0, err
 	}
-	args := strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
 	env := append(os.Environ(), Marker+"=1")
 	dir, _ := unix.Getwd() // a folder that is gone has no permits
 	job, governed := s.job(s.permit(dir, args))
-	if err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0); err != nil {
-		return 0, err
-	}
 	if !governed {
-		return 0, unix.Exec(shell, args, env)
+		return 0, cmp.Or(onParentDeath(unix.SIGKILL), unix.Exec(shell, args, env))
 	}
 
 	// The client signals the whole group, so a signal passed on would arrive twice.
@@ -75,7 +71,7 @@ func (s Store) run(pid string) (int, error) {
 			signal.Notify(signals, sig)
 		}
 	}
-	if err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(parentGone), 0, 0, 0); err != nil {
+	if err := onParentDeath(parentGone); err != nil {
 		return 0, err
 	}
 	out, err := newOutput(job.Redaction)
@@ -118,64 +114,6 @@ func (j job) start(plain *exec.Cmd) (*exec.Cmd, error) {
 			return cmd, nil
 		}
 	}
-	plain.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: unix.SIGKILL}
+	plain.SysProcAttr = diesWithParent()
 	return plain, plain.Start()
-}
-
-// startInside starts Heeler again in new namespaces, to mount and then become the command.
-func startInside(plain *exec.Cmd, mounts []mount) (cmd *exec.Cmd, err error) {
-	args := []string{"heeler", Command, insideStep, strconv.Itoa(len(mounts))}
-	for _, m := range mounts {
-		args = append(args, m.Source, m.Target)
-	}
-	for _, attr := range identities() {
-		attr.Cloneflags, attr.Pdeathsig = unix.CLONE_NEWUSER|unix.CLONE_NEWNS, unix.SIGKILL
-		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_SETPCAP}
-		cmd = &exec.Cmd{
-			Path: "/proc/self/exe", Args: slices.Concat(args, []string{plain.Path}, plain.Args), SysProcAttr: attr,
-			Env: plain.Env, Stdin: plain.Stdin, Stdout: plain.Stdout, Stderr: plain.Stderr,
-		}
-		if err = cmd.Start(); err == nil {
-			break
-		}
-	}
-	return cmd, err
-}
-
-// identities lists the ways to stay the same user in the namespace, the best
-// first. Root keeps its hold on others' files where it may map them all. Inside
-// Codex's sandbox it may map nobody, itself included.
-func identities() []*syscall.SysProcAttr {
-	self := func(id int) []syscall.SysProcIDMap { return []syscall.SysProcIDMap{{ContainerID: id, HostID: id, Size: 1}} }
-	alone := &syscall.SysProcAttr{UidMappings: self(os.Geteuid()), GidMappings: self(os.Getegid())}
-	if os.Geteuid() != 0 {
-		return []*syscall.SysProcAttr{alone}
-	}
-	return []*syscall.SysProcAttr{{UidMappings: everyone("uid_map"), GidMappings: everyone("gid_map"), GidMappingsEnableSetgroups: true}, alone, {}}
-}
-
-func everyone(file string) []syscall.SysProcIDMap {
-	text, _ := os.ReadFile("/proc/self/" + file) // an empty map is refused, and the next way tried
-	ranges := []syscall.SysProcIDMap{}
-	for line := range strings.Lines(string(text)) {
-		var first, outside, size int
-		if _, err := fmt.Sscan(line, &first, &outside, &size); err == nil {
-			ranges = append(ranges, syscall.SysProcIDMap{ContainerID: first, HostID: first, Size: size})
-		}
-	}
-	return ranges
-}
-
-// Try reports why this machine cannot confine a call, or nil.
-func Try() error {
-	var complaint strings.Builder
-	cmd, err := startInside(&exec.Cmd{Stderr: &complaint}, []mount{{Target: os.TempDir()}})
-	if err == nil {
-		err = cmd.Wait()
-	}
-	if err != nil {
-		first, _, _ := strings.Cut(complaint.String(), "\n")
-		return fmt.Errorf("this system allows no user namespace (%s)", cmp.Or(strings.TrimSpace(first[strings.LastIndex(first, ":")+1:]), fsys.Cause(err)))
-	}
-	return nil
 }
