@@ -30,9 +30,11 @@ type document struct {
 	Extends   []string  `toml:"extends"`
 	OnMissing OnMissing `toml:"on_missing"`
 	Sandbox   struct {
-		Level    Level     `toml:"level"`
-		Network  *bool     `toml:"network"`
-		Writable *[]string `toml:"writable"`
+		Level       Level     `toml:"level"`
+		Network     *bool     `toml:"network"`
+		Writable    *[]string `toml:"writable"`
+		Reveal      *[]string `toml:"reveal"`
+		SandboxExec bool      `toml:"sandbox_exec"`
 	} `toml:"sandbox"`
 	Project    Project     `toml:"project"`
 	Network    *AllowList  `toml:"network"`

@@ -20,7 +20,7 @@ type folder struct {
 	// called for. Like core rules, they take an exception only with an approver.
 	inherited map[string]bool
 	// What a lower layer has settled for those above it.
-	networkClosed, writableSet, hostsSet, toolsSet bool
+	networkClosed, revealSet, writableSet, hostsSet, toolsSet bool
 }
 
 // fold turns the files, the project's own last, into one policy.

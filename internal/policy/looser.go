@@ -60,6 +60,7 @@ func (c *comparison) settings() {
 	c.each(Spot{Key: "presets"}, "preset %s is dropped", minus(old.Presets, append([]string{PullRequests}, c.Presets...)))
 	c.each(Spot{Key: "extends"}, "%s is no longer extended", minus(old.Extends, c.Extends))
 	c.each(Spot{Table: "sandbox", Key: "writable"}, "the sandbox makes %s writable", minus(c.Sandbox.Writable, old.Sandbox.Writable))
+	c.each(Spot{Table: "sandbox", Key: "reveal"}, "`%s` sees the real secret files", minus(c.Sandbox.Reveal, old.Sandbox.Reveal))
 	c.each(Spot{Table: "agents", Key: "exclude"}, "agent %s is left out, and with it any limit on it", minus(c.SkipAgents, old.SkipAgents))
 	for _, change := range []struct {
 		looser  bool
@@ -71,6 +72,7 @@ func (c *comparison) settings() {
 		{version.Compare(c.Requires, old.Requires) < 0, Spot{Key: "requires"}, "releases older than " + old.Requires + " may read the policy"},
 		{c.Sandbox.Level.Below(old.Sandbox.Level), Spot{Table: "sandbox", Key: "level"}, fmt.Sprintf("the sandbox goes from %s to %s", old.Sandbox.Level, c.Sandbox.Level)},
 		{c.Sandbox.Network && !old.Sandbox.Network, Spot{Table: "sandbox", Key: "network"}, "the sandbox opens the network"},
+		{!c.Sandbox.SandboxExec && old.Sandbox.SandboxExec, Spot{Table: "sandbox"}, "calls are no longer confined on macOS"},
 		{c.Network == nil && old.Network != nil, Spot{}, "[network] is dropped, so any host may be fetched"},
 		{c.MCP == nil && old.MCP != nil, Spot{}, "[mcp] is dropped, so any MCP tool may be called"},
 		{c.Project.SecurityContact == "" && old.Project.SecurityContact != "", Spot{Table: "project"}, "the security contact is dropped"},

@@ -85,6 +85,10 @@ type Sandbox struct {
 	Level    Level    `toml:"level"`
 	Network  bool     `toml:"network"`
 	Writable []string `toml:"writable"`
+	// Reveal holds run patterns for the commands that see the real secret files.
+	Reveal []string `toml:"reveal,omitempty" json:",omitempty"`
+	// SandboxExec switches confinement on for macOS.
+	SandboxExec bool `toml:"sandbox_exec,omitempty" json:",omitempty"`
 }
 
 // Opened divides Writable into paths from the project root, and those that start

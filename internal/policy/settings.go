@@ -27,6 +27,7 @@ func (f *folder) settings(doc *document) {
 		f.OnMissing = cmp.Or(doc.OnMissing, f.OnMissing)
 	}
 	f.sandbox(doc)
+	f.confinement(doc)
 	if doc.Network != nil {
 		f.Network = &AllowList{f.narrow(doc, Spot{Table: "network", Key: "allow"}, doc.Network.Allow, &f.hostsSet,
 			func(host string) bool { return match.AnyHost(f.Network.Allow, host) })}

@@ -69,6 +69,7 @@ func (d *document) validate() error {
 	if d.Sandbox.Writable != nil {
 		r.writable(*d.Sandbox.Writable)
 	}
+	r.confinement(d)
 	if d.Network != nil {
 		r.patterns(Spot{Table: "network", Key: "allow"}, d.Network.Allow, match.CheckHost)
 	}
