@@ -51,6 +51,8 @@ type Effect struct {
 	NoFollow bool
 	// Moved is set on a delete whose files live on elsewhere.
 	Moved bool
+	// Flow says where what is read ends up. Without it, that may be anywhere.
+	Flow *Flow `json:"-"`
 	// Command is what a run starts, or the program that makes a fetch.
 	Command *Command
 	// Host is where a fetch goes.
@@ -131,6 +133,8 @@ type Command struct {
 	// Changes is set where the program is known to change files that its
 	// arguments do not name, as a commit or a package install does.
 	Changes bool
+	// Flow says where its output ends up.
+	Flow Flow `json:"-"`
 
 	// Path is the program as the call names it, and Words are all its arguments.
 	Path  string   `json:"-"`

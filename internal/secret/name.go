@@ -38,7 +38,7 @@ func Named(name string) bool {
 		}
 		switch {
 		case word == "key" || word == "keys":
-			if before != "" && !oneOf(before, lookupKeys) && (oneOf(before, secretKeys) || name == strings.ToUpper(name)) {
+			if !oneOf(before, lookupKeys) && (oneOf(before, secretKeys) || name == strings.ToUpper(name)) {
 				return true
 			}
 		case word == "token":

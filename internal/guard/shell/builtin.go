@@ -33,7 +33,7 @@ func (in *interpreter) builtin(words []string, s scope) (outcome, bool) {
 		}
 		return succeeds(s), true
 	case "read", "mapfile", "readarray":
-		return succeeds(in.readLine(words, s)), true
+		return succeeds(in.readsInto(in.readLine(words, s), s)), true
 	case "set", "shift", "unset", "shopt", "alias", "return":
 		in.announce(words, s)
 		return succeeds(in.setting(words, s)), true
@@ -49,7 +49,9 @@ func (in *interpreter) builtin(words []string, s scope) (outcome, bool) {
 		if in.announce(words, s); len(args) == 0 {
 			return succeeds(s), true
 		}
+		from := len(in.effects)
 		in.read(s, args[0], nil)
+		in.sources(args[0], from)
 		return in.script(in.content(s, args[0]), s), true
 	}
 	return outcome{}, false
@@ -62,6 +64,7 @@ func (in *interpreter) announce(words []string, s scope) {
 		command.Operands = append(command.Operands, action.Operand{Text: withoutSets(word)})
 	}
 	in.starts(command, words, s)
+	in.followBuiltin(command, s)
 }
 
 func withoutFlags(args []string) []string {

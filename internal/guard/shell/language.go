@@ -120,6 +120,7 @@ func (in *interpreter) language(c *call) {
 	default:
 		code, args = in.content(c.scope, args[0]), args[1:]
 	}
+	in.printsVariables(inline.Printed(inline.Language(c.Reader), code, c.Reader == "javascript" && c.Has("-p", "-pe")), c.scope)
 	in.code(inline.Language(c.Reader), code, args, c.scope)
 }
 

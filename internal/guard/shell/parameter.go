@@ -11,6 +11,7 @@ import (
 )
 
 func (in *interpreter) parameter(p *syntax.ParamExp, s scope) []string {
+	in.draws(p, s)
 	if p.Param == nil || p.Length || p.Slice != nil || len(p.Modifiers) > 0 {
 		in.substitutions(p, s)
 		if p.Length {

@@ -19,15 +19,19 @@ func (in *interpreter) redirected(redirects []*syntax.Redirect, s scope, f func(
 	for _, r := range redirects {
 		operator := r.Op.String()
 		if r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc {
-			in.stdin = in.heredoc(r, s) + "\n"
+			in.input = in.drawing(func() { in.stdin = in.heredoc(r, s) + "\n" })
 			continue
 		}
 		if r.Op == syntax.WordHdoc {
-			in.stdin = in.word(r.Word, s) + "\n"
+			in.input = in.drawing(func() { in.stdin = in.word(r.Word, s) + "\n" })
 			continue
 		}
-		for _, name := range in.fields([]*syntax.Word{r.Word}, s) {
+		var names []string
+		drawn := in.drawing(func() { names = in.fields([]*syntax.Word{r.Word}, s) })
+		for _, name := range names {
+			from := len(in.effects)
 			toFile := in.redirect(operator, name, s)
+			in.redirects(r, name, drawn, from, s)
 			if strings.Contains(operator, ">") && (r.N == nil || r.N.Value == "1") {
 				if in.stdout = nil; toFile {
 					target, appends = in.abs(s, name), strings.Contains(operator, ">>")

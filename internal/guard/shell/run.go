@@ -102,6 +102,7 @@ func (in *interpreter) program(words []string, s scope) outcome {
 		c.Operands[i].Text = withoutSets(operand.Text)
 	}
 	in.starts(&c.Command, words, c.scope)
+	defer in.follow(c)()
 	in.busy = in.busy || c.Changes || !c.Known || c.Reader == "tar"
 
 	outerLoaded, printed := in.loaded, in.printed()

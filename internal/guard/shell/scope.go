@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"heeler/internal/action"
+	"heeler/internal/guard/shell/flow"
 )
 
 // scope is one state that the shell may be in. It is a value: a subshell gets
@@ -21,6 +22,7 @@ type scope struct {
 type binding struct {
 	name   string
 	values []string
+	data   *flow.Data
 	next   *binding
 }
 

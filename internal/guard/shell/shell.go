@@ -15,6 +15,7 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/fsys"
 	"heeler/internal/git"
+	"heeler/internal/guard/shell/flow"
 	"heeler/internal/guard/shell/patch"
 	"heeler/internal/guard/shell/windows"
 )
@@ -78,6 +79,7 @@ type interpreter struct {
 	// translated is set while text is not what the agent wrote.
 	translated bool
 	streams
+	following
 	// substituted holds the effects of expanding the present command's words.
 	substituted []action.Effect
 	site
@@ -110,6 +112,9 @@ type streams struct {
 	piped []action.Effect
 	// stdout is nil where nobody reads it.
 	stdout *strings.Builder
+	// input is the data in stdin, and sink where the data in stdout goes.
+	input *flow.Data
+	sink  flow.Sink
 }
 
 func newInterpreter(ctx Context) *interpreter {

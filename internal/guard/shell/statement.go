@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"heeler/internal/guard/shell/flow"
 )
 
 // function is a shell function, with the text that its positions refer to.
@@ -67,6 +69,7 @@ func (in *interpreter) quote(stmt *syntax.Stmt) {
 func (in *interpreter) command(command syntax.Command, s scope) outcome {
 	switch c := command.(type) {
 	case nil:
+		in.sink.Take(in.input) // $(<file)
 	case *syntax.CallExpr:
 		return in.simple(c, s)
 	case *syntax.BinaryCmd:
@@ -129,12 +132,12 @@ func (in *interpreter) binary(c *syntax.BinaryCmd, w worlds) outcome {
 	var result outcome
 	for _, s := range w {
 		outer, from := in.streams, len(in.effects)
-		in.stdin = in.capture(func() { in.statement(c.X, worlds{s}) }) + "\n"
+		in.input = in.piping(func() { in.stdin = in.capture(func() { in.statement(c.X, worlds{s}) }) + "\n" })
 		in.piped = in.since(from)
 		if last := in.statement(c.Y, worlds{s}); len(last.failed) > 0 {
 			result.failed = w
 		}
-		in.stdin, in.piped = outer.stdin, outer.piped
+		in.stdin, in.piped, in.input = outer.stdin, outer.piped, outer.input
 	}
 	result.ok = w
 	return result
@@ -171,7 +174,8 @@ func (in *interpreter) forLoop(c *syntax.ForClause, s scope) outcome {
 		in.substitutions(c.Loop, s)
 		return in.statements(c.Do, worlds{s})
 	}
-	items := in.fields(loop.Items, s)
+	var items []string
+	data := in.drawing(func() { items = in.fields(loop.Items, s) })
 	if !loop.InPos.IsValid() {
 		items, _ = in.lookup(s, positional)
 	}
@@ -182,7 +186,7 @@ func (in *interpreter) forLoop(c *syntax.ForClause, s scope) outcome {
 	for _, item := range items {
 		round := make(worlds, len(w))
 		for i, s := range w {
-			round[i] = s.set(loop.Name.Value, item)
+			round[i] = s.set(loop.Name.Value, item).holding(data)
 		}
 		w = in.statements(c.Do, round).all().or(round)
 	}
@@ -191,7 +195,9 @@ func (in *interpreter) forLoop(c *syntax.ForClause, s scope) outcome {
 
 func (in *interpreter) simple(c *syntax.CallExpr, s scope) outcome {
 	from, outer := len(in.effects), in.substituted
-	words := in.fields(c.Args, s)
+	var words []string
+	drawn := in.drawing(func() { words = in.fields(c.Args, s) })
+	defer in.giving(words, drawn)()
 	in.substituted = in.since(from)
 	defer func() { in.substituted = outer }()
 	inner := s
@@ -259,6 +265,9 @@ func (in *interpreter) substitutions(node syntax.Node, s scope) {
 }
 
 // output reads commands in a subshell and returns what they print.
-func (in *interpreter) output(list []*syntax.Stmt, s scope) string {
-	return in.capture(func() { in.nested(func() { in.statements(list, worlds{s}) }) })
+func (in *interpreter) output(list []*syntax.Stmt, s scope) (text string) {
+	before := in.expanded
+	printed := in.piping(func() { text = in.capture(func() { in.nested(func() { in.statements(list, worlds{s}) }) }) })
+	in.expanded = flow.Join(before, printed)
+	return text
 }

@@ -6,18 +6,17 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"heeler/internal/action"
+	"heeler/internal/guard/shell/flow"
 )
 
 func (in *interpreter) assign(a *syntax.Assign, s scope) scope {
-	values := []string{in.word(a.Value, s)}
+	var values []string
+	data := in.drawing(func() { values = in.assignedValues(a, s) })
 	if a.Name == nil || a.Naked {
 		return s
 	}
-	if a.Array != nil {
-		values = nil
-		for _, element := range a.Array.Elems {
-			values = append(values, in.fields([]*syntax.Word{element.Value}, s)...)
-		}
+	if a.Append || a.Index != nil {
+		data = flow.Join(data, in.valueOf(a.Name.Value, s))
 	}
 	switch old, known := in.lookup(s, a.Name.Value); {
 	case a.Index != nil && known, a.Append && a.Array != nil && known:
@@ -26,7 +25,17 @@ func (in *interpreter) assign(a *syntax.Assign, s scope) scope {
 		values[0] = strings.Join(old, " ") + values[0]
 	}
 	in.spend(len(values) / 8)
-	return s.set(a.Name.Value, values...)
+	return s.set(a.Name.Value, values...).holding(data)
+}
+
+func (in *interpreter) assignedValues(a *syntax.Assign, s scope) (values []string) {
+	if a.Array == nil {
+		return []string{in.word(a.Value, s)}
+	}
+	for _, element := range a.Array.Elems {
+		values = append(values, in.fields([]*syntax.Word{element.Value}, s)...)
+	}
+	return values
 }
 
 func (in *interpreter) declare(c *syntax.DeclClause, s scope) scope {
@@ -35,16 +44,21 @@ func (in *interpreter) declare(c *syntax.DeclClause, s scope) scope {
 		if a.Name != nil {
 			command.Operands = append(command.Operands, action.Operand{Text: a.Name.Value})
 			s = in.assign(a, s)
-		} else if word := in.word(a.Value, s); strings.HasPrefix(word, "-") {
+			continue
+		}
+		var word string
+		data := in.drawing(func() { word = in.word(a.Value, s) })
+		if in.load(data); strings.HasPrefix(word, "-") {
 			command.Flags = append(command.Flags, word)
 		} else {
 			command.Operands = append(command.Operands, action.Operand{Text: action.Unknown})
 			if name, value, ok := assignment(word); ok {
-				s = s.set(name, value)
+				s = s.set(name, value).holding(data)
 			}
 		}
 	}
 	in.emit(action.Effect{Kind: action.Run, Command: command})
+	in.followDeclaration(command, s)
 	return s
 }
 
