@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"heeler/internal/client"
 	"heeler/internal/client/registry"
 )
 
@@ -27,18 +26,14 @@ func (a *app) export(name string) error {
 	if err != nil {
 		return err
 	}
-	exporter, ok := pack.(client.Exporter)
-	if !ok {
+	if pack.Managed == nil {
 		return fmt.Errorf("there is no organisation-level file for %s; commit what `heeler sync` generates, and gate it with `heeler check`", name)
 	}
 	p, _, err := open()
 	if err != nil {
 		return err
 	}
-	export, err := exporter.Export(&p.Project)
-	if err != nil {
-		return err
-	}
+	export := pack.Managed.Export(&p.Project)
 	if a.format == "json" {
 		return a.json(export)
 	}

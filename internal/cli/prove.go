@@ -88,7 +88,7 @@ func (a *app) proveOptions(o *prove.Options, args []string) (err error) {
 	if len(o.Packs) > 1 {
 		return usageError{errors.New("--bin is one client's program; name that client, as in `heeler prove " + o.Packs[0].Name() + " --bin PATH`")}
 	}
-	if client.DriverOf(o.Packs[0]) == nil {
+	if o.Packs[0].Driver == nil {
 		return usageError{fmt.Errorf("%s cannot be run against a scripted model; leave out --bin to try its hook alone", o.Packs[0].Name())}
 	}
 	if found, err := exec.LookPath(o.Bin); err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/policy"
+	"heeler/internal/settings"
 )
 
 func TestArgsFindsEveryStringWithItsField(t *testing.T) {
@@ -18,7 +19,7 @@ func TestArgsFindsEveryStringWithItsField(t *testing.T) {
 }
 
 func TestRepliesAreASCII(t *testing.T) {
-	if got := string(JSONReply("<é😀\x7f>").Stdout); got != `"<\u00e9\ud83d\ude00\u007f>"`+"\n" {
+	if got := string(ascii(settings.JSON(settings.String("<é😀\x7f>")) + "\n")); got != `"<\u00e9\ud83d\ude00\u007f>"`+"\n" {
 		t.Errorf("got %s", got)
 	}
 }

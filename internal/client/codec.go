@@ -20,19 +20,9 @@ type Codec interface {
 	// CanAsk reports whether a human is certain to be asked about this very
 	// call if Encode gets an Ask. Where not, the call is denied instead.
 	CanAsk(e Event, v action.Verdict, p *policy.Policy, w *Workstation) bool
-}
-
-// Borrower is a pack whose client also runs the hooks written for another.
-type Borrower interface {
-	// Borrow returns the codec for an envelope that this client sent to the hook
-	// of the client named host, or nil if someone else sent it.
-	Borrow(host string, envelope []byte, proc Process) Codec
-}
-
-// Mover is a pack whose client lets the environment move its user-level folder.
-type Mover interface {
-	// UserDir returns the variable, and the folder's usual path from home.
-	UserDir() (variable, usual string)
+	// LacksInstructions reports whether the client, started in w.Dir, loads the
+	// always-on text from none of the repository's files. The start hook then gives it.
+	LacksInstructions(w *Workstation) bool
 }
 
 // Process is what the hook's process knows apart from its input.
@@ -96,11 +86,4 @@ type Answer struct {
 type Reply struct {
 	Stdout, Stderr []byte
 	Code           int
-}
-
-// Briefer is a codec whose client, in some folders, loads the always-on text
-// from none of the repository's files. The start hook then supplies it.
-type Briefer interface {
-	// LacksInstructions reports whether a start in w.Dir is such a case.
-	LacksInstructions(w *Workstation) bool
 }

@@ -1,14 +1,13 @@
 package client
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
-	"heeler/internal/action"
 	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/settings"
 )
 
 // Denials returns the rules that deny, for a client whose own lists know no
@@ -16,10 +15,7 @@ import (
 // guard, so that a template or an excepted fixture stays within reach.
 func Denials(p *policy.Policy) []NativeRule {
 	var rules []NativeRule
-	for _, rule := range NativeRules(p) {
-		if rule.Effect != action.Deny {
-			continue
-		}
+	for _, rule := range Denying(p) {
 		rule.Read, rule.Write = rule.uncarved(rule.Read, rule.Excepted.Read), rule.uncarved(rule.Write, rule.Excepted.Write)
 		if !rule.Empty() {
 			rules = append(rules, rule)
@@ -147,11 +143,12 @@ func (n NativeRule) listNote() string {
 	return "file tools and plain commands only, without the patterns that have exceptions"
 }
 
-// Entries returns the denials as items of the list at a key.
-func (l *DenyList) Entries(file string, key ...string) []settings.Entry {
-	entries := make([]settings.Entry, len(l.Items))
-	for i, item := range l.Items {
-		entries[i] = settings.Entry{Path: file, Kind: settings.Item, Key: key, Name: item, Value: settings.String(item)}
+// MCPTools returns the MCP patterns as a server and a tool, with a joint between.
+func (n NativeRule) MCPTools(joint string) []string {
+	var tools []string
+	for _, pattern := range n.MCP {
+		server, tool, named := strings.Cut(pattern, "/")
+		tools = append(tools, server+joint+tool+cmp.Or(If(!named, "*")...))
 	}
-	return entries
+	return tools
 }

@@ -48,14 +48,6 @@ type Driver struct {
 	TransientFault func(output string) string
 }
 
-// DriverOf returns a pack's driver, or nil if its client cannot be run.
-func DriverOf(pack Pack) *Driver {
-	if p, ok := pack.(interface{ Driver() *Driver }); ok {
-		return p.Driver()
-	}
-	return nil
-}
-
 // Abilities are the facts about a client that shape a proof.
 type Abilities struct {
 	// Native lists the effects that the client's own permissions can hold: Read

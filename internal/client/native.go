@@ -100,3 +100,21 @@ func (n NativeRule) Prefixes() [][]string {
 func (n NativeRule) Justification() string {
 	return strings.TrimSuffix(strings.Join(strings.Fields("Heeler rule "+n.ID+": "+n.Reason+" "+n.Instead), " "), ":")
 }
+
+// Denying returns the native rules that deny. Those that ask are left to the guard,
+// since a client's own would go on asking under a grant.
+func Denying(p *policy.Policy) []NativeRule {
+	return slices.DeleteFunc(NativeRules(p), func(n NativeRule) bool { return n.Effect != action.Deny })
+}
+
+// Hold hands each rule to a client's translation, and returns those that it carries.
+// That says how the two differ, or returns "" for a rule that it leaves out.
+func Hold(rules []NativeRule, translate func(NativeRule) (note string)) []Carry {
+	var carried []Carry
+	for _, rule := range rules {
+		if note := translate(rule); note != "" && !slices.ContainsFunc(carried, func(c Carry) bool { return c.Rule == rule.ID }) {
+			carried = append(carried, Carry{Rule: rule.ID, Layer: Native, Note: note})
+		}
+	}
+	return carried
+}

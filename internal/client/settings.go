@@ -24,13 +24,13 @@ type Config struct {
 	settings *settings.Settings
 }
 
-// Reader is Files or Disk.
-type Reader interface {
+// Files reads a repository, by paths from its root, or a workstation's Disk.
+type Files interface {
 	Read(path string) ([]byte, error)
 }
 
 // ReadConfig reads a TOML or JSON file, by its extension.
-func ReadConfig(from Reader, path string) Config {
+func ReadConfig(from Files, path string) Config {
 	c := Config{Path: path}
 	if c.Data, c.Err = from.Read(path); c.Err == nil {
 		c.settings, c.Err = settings.ReadSettings(path, c.Data)
@@ -81,11 +81,15 @@ func (c Config) List(key ...string) settings.List {
 	return l
 }
 
-// Sources returns a Source for each field of the table at a key.
+// Sources returns a Source for each field of the table at a key, or each text in
+// the list there.
 func (c Config) Sources(kind string, key ...string) []Source {
 	var sources []Source
 	for _, field := range c.Table(key...) {
-		sources = append(sources, Source{Kind: kind, Path: c.Path, Name: field.Name})
+		sources = append(sources, Source{kind, c.Path, field.Name})
+	}
+	for _, name := range c.Texts(key...) {
+		sources = append(sources, Source{kind, c.Path, name})
 	}
 	return sources
 }
@@ -127,14 +131,12 @@ func Equal(a, b settings.Value) bool {
 // NotPlainJSON says why a strict parser would refuse the file, or returns "".
 func (c Config) NotPlainJSON() string {
 	switch {
-	case c.Data == nil:
+	case c.Data == nil || json.Valid(c.Data):
 		return ""
-	case bytes.HasPrefix(c.Data, []byte(fsys.BOM)):
+	case json.Valid(fsys.Normalize(c.Data)):
 		return "it starts with a byte order mark"
-	case !json.Valid(c.Data):
-		return "it is not plain JSON, without comments or trailing commas"
 	}
-	return ""
+	return "it is not plain JSON, without comments or trailing commas"
 }
 
 // TextOf returns the string in a field of v, or "".
@@ -165,4 +167,14 @@ func IndentedJSON(v settings.Value) string {
 	var out bytes.Buffer
 	_ = json.Indent(&out, []byte(settings.JSON(v)), "", "  ") // settings.JSON is always valid
 	return out.String() + "\n"
+}
+
+// Texts returns the strings in the list at a key.
+func (c Config) Texts(key ...string) []string {
+	var texts []string
+	for _, item := range c.List(key...) {
+		text, ok := item.(settings.String)
+		texts = append(texts, If(ok, string(text))...)
+	}
+	return texts
 }

@@ -2,7 +2,6 @@ package client
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"heeler/internal/policy"
@@ -113,25 +112,11 @@ func (s Shim) PowerShell() string {
 		`if ($a -eq 'warn') { [Console]::Error.WriteLine('` + shimWarning + `') }; ` + pass + `exit 0`
 }
 
-// HookSpecificDeny is Shim.Deny for clients that read a HookOutput.
-const HookSpecificDeny = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"%s"}}`
-
 // HookTimeout is the time, in seconds, that clients are told to give the guard.
 // Most run the call when it is up, so the guard's own deadline is shorter.
 const HookTimeout = 30
 
-// Among returns the first of the hooks that runs this shim's guard, or nil.
-func (s Shim) Among(hooks settings.List) settings.Value {
-	i := slices.IndexFunc(hooks, func(hook settings.Value) bool {
-		return Mentions(hook, s.Command()) && (s.User || !Mentions(hook, s.Command()+" --user"))
-	})
-	if i < 0 {
-		return nil
-	}
-	return hooks[i]
-}
-
-// Item returns the entry that puts a hook with this shim into a list of hooks.
-func (s Shim) Item(file string, hook settings.Table, key ...string) settings.Entry {
-	return settings.Entry{Path: file, Kind: settings.Item, Key: key, Name: "heeler", Sign: s.Command(), Value: hook}
+// runs reports whether a hook runs this shim's guard.
+func (s Shim) runs(hook settings.Value) bool {
+	return Mentions(hook, s.Command()) && (s.User || !Mentions(hook, s.Command()+" --user"))
 }

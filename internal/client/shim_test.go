@@ -77,7 +77,7 @@ func runShim(t *testing.T, shell string, c shimCase) (string, bool) {
 	for _, file := range append(c.files, "my repo/sub/.keep", "home/.keep") {
 		write(t, filepath.Join(dir, file), "#!/bin/sh\n"+c.script+"\n")
 	}
-	s := Shim{Client: "x", User: c.user, Deny: HookSpecificDeny}
+	s := Shim{Client: "x", User: c.user, Deny: SpecificDeny}
 	cmd, path := exec.Command(shell, "-c", s.POSIX()), dir+"/path"
 	if filepath.Base(shell) == "pwsh" {
 		// Its launcher needs the usual PATH, so the test's own is set inside.

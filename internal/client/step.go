@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"encoding/json"
-
-	"heeler/internal/action"
+	"fmt"
+	"os"
+	"strings"
 )
 
 // StepKind says what a step asks a client to do.
@@ -72,20 +74,6 @@ func Marshal(value any) json.RawMessage {
 	return out
 }
 
-// Sampler stands in for a client's side of a hook call. Every pack is one, so
-// that its hook can be tried without the client.
-type Sampler interface {
-	// Sample returns what the client would send to its hook before the step, or
-	// false if it has no tool for that.
-	Sample(step Step, at Scene) (Sample, bool)
-	// Hear returns what the client makes of a hook's reply. It is as strict as
-	// the client: a denial in a form that the client ignores is a Pass.
-	Hear(reply Reply) action.Decision
-	// Hook finds Heeler's pre-tool hook in the repository's files as they are.
-	// The error says why the client would run none.
-	Hook(files Files) (Hook, error)
-}
-
 // Scene is where a sample call is made. Paths are absolute.
 type Scene struct {
 	// Root is the project root, and Dir the folder where the client started.
@@ -108,10 +96,39 @@ func (s Sample) Process() Process {
 	return Process{Dir: s.Dir, Getenv: func(name string) string { return s.Env[name] }}
 }
 
-// Hook is a configured hook.
-type Hook struct {
-	// File is the path from the root of the file that holds it.
-	File string
-	// Command is a line for sh, and PowerShell the line for Windows, if any.
-	Command, PowerShell string
+// Sampler says what a client sends to its hook before a tool call.
+type Sampler struct {
+	Calls *CallForms
+	// Envelope is a JSON object, AsAgent one with what a subagent's has besides, and
+	// Env holds NAME=value, parted by spaces. In them $root, $dir, $agent, $tool and
+	// $input stand for those of the call.
+	Envelope, AsAgent, Env string
+	// AtRoot is set where the hook runs at the root, wherever the client started.
+	AtRoot bool
+	// Adjust, if set, mends the envelope, or reports false if there can be none.
+	Adjust func(step Step, at Scene, envelope Fields) bool
+}
+
+// UsualAgent is Sampler.AsAgent in Claude Code's words.
+const UsualAgent = `{"agent_id":"sample-agent","agent_type":$agent}`
+
+// Sample returns what the client would send to its hook before the step, or false
+// if it has no tool for that.
+func (s *Spec) Sample(step Step, at Scene) (Sample, bool) {
+	form := s.Sampler
+	call, ok := form.Calls.Call(step)
+	values := map[string]any{"root": at.Root, "dir": at.Dir, "agent": at.Agent, "tool": call.Name, "input": call.Input}
+	var envelope Fields
+	for _, object := range append([]string{form.Envelope}, If(at.Agent != "" && form.AsAgent != "", form.AsAgent)...) {
+		ok = ok && json.Unmarshal([]byte(os.Expand(object, func(name string) string { return string(Marshal(values[name])) })), &envelope) == nil
+	}
+	if !ok || form.Adjust != nil && !form.Adjust(step, at, envelope) {
+		return Sample{}, false
+	}
+	sample := Sample{Envelope: Marshal(envelope), Dir: cmp.Or(append(If(form.AtRoot, at.Root), at.Dir)...), Env: map[string]string{}}
+	for pair := range strings.FieldsSeq(form.Env) {
+		name, value, _ := strings.Cut(pair, "=")
+		sample.Env[name] = os.Expand(value, func(name string) string { return fmt.Sprint(values[name]) })
+	}
+	return sample, true
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ type Shape int
 
 // The shapes of tool.
 const (
-	// UnknownShape is a tool that the pack has no entry for.
+	// UnknownShape is a tool that has no row.
 	UnknownShape Shape = iota
 	// ProseShape carries only prose, or lists names: it has no effects.
 	ProseShape
@@ -32,109 +33,135 @@ const (
 	DeleteShape
 	PatchShape
 	FetchShape
+	// MCPShape reaches the MCP server that its subject names, if that is known.
+	MCPShape
 )
 
-// Tool describes one of a client's tools, so that a pack's codec is a table.
+// Tool is a row that describes some of a client's tools. Where it names tools or
+// fields, spaces part them.
 type Tool struct {
+	Names string
 	Shape Shape
 	// Subject names the fields that may hold the command, path, patch or URL, as
 	// a string or a list. All that are there count: a client may read any of them.
-	Subject []string
+	Subject string
 	// Dir names the fields that may hold a command's working directory.
-	Dir     []string
+	Dir     string
 	Dialect action.Dialect
-	// Tree is what a search reaches by itself. Include and Exclude name the fields
-	// with its globs.
-	Tree             action.Tree
-	Include, Exclude []string
+	// Include and Exclude name the fields with a search's globs. SkipIgnored is set
+	// where it leaves out what git ignores; hidden files always count.
+	Include, Exclude string
+	SkipIgnored      bool
 	// Typed is set where a field "type" narrows a search to one of ripgrep's types.
 	Typed bool
+	// Then adds what is peculiar to the tool.
+	Then func(call *action.Call, in Fields, proc Process) error
 }
 
-// fields is a tool's input. It is no struct, because encoding/json would match
-// that without regard to case, and so see another path than the client does.
-type fields map[string]json.RawMessage
-
-func (f fields) strings(names []string) ([]string, error) {
-	var all []string
-	for _, name := range names {
-		var one *string
-		var many []string
-		switch raw, present := f[name]; {
-		case !present:
-		case json.Unmarshal(raw, &one) == nil:
-			if one != nil {
-				all = append(all, *one)
-			}
-		case json.Unmarshal(raw, &many) == nil:
-			all = append(all, many...)
-		default:
-			return nil, fmt.Errorf("%q has the wrong type", name)
+// Row returns the row for a tool, or the zero one.
+func Row(tools []Tool, name string) Tool {
+	for _, tool := range tools {
+		if slices.Contains(strings.Fields(tool.Names), name) {
+			return tool
 		}
 	}
-	return all, nil
+	return Tool{}
 }
 
-// Describe fills in a call, which has its Tool and Dir, from the tool's input.
-func (t Tool) Describe(call *action.Call, input json.RawMessage) error {
+// describe fills in a call, which has its Tool and Dir, from the tool's input.
+func (s *Spec) describe(call *action.Call, envelope Fields, proc Process) error {
 	if call.Tool == "" {
 		return errors.New("it names no tool")
 	}
+	var tool Tool
+	if len(call.Effects) == 0 {
+		if tool = Row(s.Tools, call.Tool); tool.Shape == UnknownShape {
+			call.Effects = s.mcpEffects(call.Tool, envelope)
+		}
+	}
+	input := envelope.Raw(cmp.Or(s.Envelope.Input, "tool_input"))
 	var text string
-	if json.Unmarshal(input, &text) == nil {
-		if action.IsPatch(text) || t.Shape == PatchShape && text != "" && text[0] != '{' {
+	if bytes.HasPrefix(input, []byte(`"`)) && json.Unmarshal(input, &text) == nil {
+		if action.IsPatch(text) || tool.Shape == PatchShape && text != "" && text[0] != '{' {
 			call.Patch = text
 			return nil
 		}
-		// Some clients send the object as a string of JSON.
-		if json.Valid([]byte(text)) {
-			input = json.RawMessage(text)
-		}
+		input = Unquoted(input)
 	}
-	switch t.Shape {
-	case UnknownShape:
-		UnknownTool(call, input)
-	case ProseShape:
-		call.Content = newText(input, nil)
-	default:
-		if err := t.describe(call, input); err != nil {
-			return fmt.Errorf("the input of %s: %w", call.Tool, err)
-		}
+	if tool.Shape == UnknownShape {
+		call.Args = Args(input)
+	} else if err := tool.describe(call, input, proc); err != nil {
+		return fmt.Errorf("the input of %s: %w", call.Tool, err)
 	}
 	return nil
 }
 
-func (t Tool) describe(call *action.Call, input json.RawMessage) error {
-	var in fields
-	if err := Unmarshal(input, &in); err != nil {
-		return err
+func (s *Spec) mcpEffects(name string, envelope Fields) []action.Effect {
+	if s.Envelope.MCP != nil {
+		if effects := s.Envelope.MCP(name, envelope); effects != nil {
+			return effects
+		}
 	}
-	subjects, err := in.strings(t.Subject)
+	rest, ok := strings.CutPrefix(name, "mcp__")
+	server, tool, _ := strings.Cut(rest, "__")
+	return If(ok, action.Effect{Kind: action.MCP, Server: server, Tool: tool})
+}
+
+// JoinedTool is the effect of an MCP call whose client joins the server's name
+// and the tool's with a character that may stand in either. The two are a guess.
+func JoinedTool(server, tool string) action.Effect {
+	return action.Effect{Kind: action.MCP, Server: server, Tool: tool, Joined: true}
+}
+
+// UnderscoredMCP is Envelope.MCP for names of the form mcp_server_tool.
+func UnderscoredMCP(name string, _ Fields) []action.Effect {
+	rest, ok := strings.CutPrefix(name, "mcp_")
+	server, tool, _ := strings.Cut(rest, "_")
+	return If(ok && server != "", JoinedTool(server, tool))
+}
+
+func (t Tool) describe(call *action.Call, input json.RawMessage, proc Process) error {
+	in, err := ReadFields(input)
+	if t.Shape == ProseShape {
+		call.Content, err = newText(input, ""), nil
+	} else if err == nil {
+		err = t.effects(call, in, input)
+	}
+	if err == nil && t.Then != nil {
+		return t.Then(call, in, proc)
+	}
+	return err
+}
+
+func (t Tool) effects(call *action.Call, in Fields, input json.RawMessage) error {
+	subjects, err := in.Strings(t.Subject)
 	switch {
 	case err != nil:
 		return err
 	case t.Shape == SearchShape:
 		return t.search(call, in, subjects)
+	case t.Shape == MCPShape:
+		call.Args, call.Effects = Args(input), []action.Effect{{Kind: action.MCP, Server: cmp.Or(subjects...), Tool: call.Tool}}
+		return nil
 	case len(subjects) == 0 && t.Shape == PatchShape:
 		// Not every client says what it calls the field.
 		for _, arg := range Args(input) {
-			if action.IsPatch(arg.Value) {
-				subjects = append(subjects, arg.Value)
-			}
+			subjects = append(subjects, If(action.IsPatch(arg.Value), arg.Value)...)
 		}
 	}
+	names := strings.Fields(t.Subject)
 	if len(subjects) == 0 && t.Shape != TypingShape {
-		return fmt.Errorf("it has no %q", t.Subject[0])
+		return fmt.Errorf("it has no %q", names[0])
 	}
 	effect := action.Effect{Kind: action.Read}
 	switch t.Shape {
 	case ShellShape, TypingShape:
 		// A list would be a program's arguments, not lines of a script.
-		if slices.ContainsFunc(t.Subject, func(name string) bool { return bytes.HasPrefix(in[name], []byte("[")) }) {
-			return fmt.Errorf("%q has the wrong type", t.Subject[0])
+		if slices.ContainsFunc(names, func(name string) bool { return bytes.HasPrefix(in[name], []byte("[")) }) {
+			return fmt.Errorf("%q has the wrong type", names[0])
 		}
 		call.Script, call.Dialect = strings.Join(subjects, "\n"), t.Dialect
-		dirs, err := in.strings(t.Dir)
+		dirs, err := in.Strings(t.Dir)
 		for _, dir := range dirs {
 			call.Dir = Below(call.Dir, dir)
 		}
@@ -146,7 +173,7 @@ func (t Tool) describe(call *action.Call, input json.RawMessage) error {
 		for _, url := range subjects {
 			call.Effects = append(call.Effects, action.Effect{Kind: action.Fetch, Host: url})
 		}
-		call.Content = newText(input, nil)
+		call.Content = newText(input, "")
 		return nil
 	case WriteShape, AppendShape:
 		effect.Kind, effect.Preserves, call.Content = action.Write, t.Shape == AppendShape, newText(input, t.Subject)
@@ -159,10 +186,10 @@ func (t Tool) describe(call *action.Call, input json.RawMessage) error {
 	return nil
 }
 
-func (t Tool) search(call *action.Call, in fields, paths []string) error {
-	include, err := in.strings(t.Include)
-	exclude, excludeErr := in.strings(t.Exclude)
-	tree := t.Tree
+func (t Tool) search(call *action.Call, in Fields, paths []string) error {
+	include, err := in.Strings(t.Include)
+	exclude, excludeErr := in.Strings(t.Exclude)
+	tree := action.Tree{SkipIgnored: t.SkipIgnored}
 	tree.Exclude = slices.DeleteFunc(exclude, func(glob string) bool { return glob == "" })
 	for _, glob := range include {
 		if rest, negated := strings.CutPrefix(glob, "!"); negated {
@@ -176,7 +203,7 @@ func (t Tool) search(call *action.Call, in fields, paths []string) error {
 		}
 	}
 	// In ripgrep a glob overrules a type.
-	if types, _ := in.strings([]string{"type"}); t.Typed && len(types) > 0 && types[0] != "" && len(tree.Include) == 0 {
+	if types, _ := in.Strings("type"); t.Typed && len(types) > 0 && types[0] != "" && len(tree.Include) == 0 {
 		tree.Pick = func(e action.Entry) action.Choice { return action.Choice{Take: !e.Dir && match.HasType(e.Rel, types)} }
 	}
 	if len(paths) == 0 {
@@ -190,10 +217,10 @@ func (t Tool) search(call *action.Call, in fields, paths []string) error {
 
 // newText returns the text that a call would store or send. What an edit
 // replaces is left out, so that a credential can be taken out of a file.
-func newText(input json.RawMessage, skip []string) []string {
+func newText(input json.RawMessage, skip string) []string {
 	var texts []string
 	for _, arg := range Args(input) {
-		if !strings.HasPrefix(arg.Key, "old") && !slices.Contains(skip, arg.Key) {
+		if !strings.HasPrefix(arg.Key, "old") && !slices.Contains(strings.Fields(skip), arg.Key) {
 			texts = append(texts, arg.Value)
 		}
 	}

@@ -1,13 +1,21 @@
 package client
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"heeler/internal/fsys"
+	"heeler/internal/git"
 	"heeler/internal/settings"
 )
 
-// Workstation is all that a pack may know of the machine that it runs on.
+// Workstation is all that a client's functions may know of the machine that it runs on.
 // Paths are absolute and in the operating system's spelling.
 type Workstation struct {
 	// OS is a GOOS value.
@@ -30,42 +38,9 @@ type Workstation struct {
 	Disk    Disk
 }
 
-// Disk reads files by their absolute paths.
-type Disk interface {
-	Read(path string) ([]byte, error)
-	Exists(path string) bool
-	// Resolve returns the path with its links resolved, as far as it exists.
-	Resolve(path string) string
-	// OnPath reports whether a program is installed.
-	OnPath(program string) bool
-	// Glob returns the existing paths that match a pattern below dir, sorted.
-	// The pattern has forward slashes, and may hold "**".
-	Glob(dir, pattern string) []string
-}
-
-// Trust is what a user's own configuration needs for one project.
-type Trust struct {
-	// Dir is the folder that the entries' paths start at, such as ~/.codex.
-	Dir string
-	// Entries need no owner: the caller sets it. Each says in Why what it is for.
-	Entries []settings.Entry
-	// Folders are to exist in the checkout, if only empty.
-	Folders []Folder
-	// Notes say what is looser than the user's own settings, and what is left
-	// for them to do.
-	Notes []string
-}
-
-// Folder is an absolute path, and what it is for.
-type Folder struct{ Path, Why string }
-
-// UserDir returns a client's user-level folder.
-func (w *Workstation) UserDir(m Mover) string {
-	variable, usual := m.UserDir()
-	if dir := w.Getenv(variable); dir != "" {
-		return w.Disk.Resolve(dir)
-	}
-	return filepath.Join(w.Home, filepath.FromSlash(usual))
+// Config reads a settings file, whose name has forward slashes, below a folder.
+func (w *Workstation) Config(dir, name string) Config {
+	return ReadConfig(w.Disk, filepath.Join(dir, name))
 }
 
 // Below returns where a path leads from a folder, in the spelling of any system.
@@ -83,4 +58,74 @@ func Below(dir, path string) string {
 func Within(dir, path string) bool {
 	rest, ok := strings.CutPrefix(path, strings.TrimRight(dir, `/\`))
 	return ok && dir != "" && (rest == "" || rest[0] == '/' || rest[0] == '\\') && !strings.Contains(rest, "..")
+}
+
+// NewWorkstation describes the machine for the project at root, with the user in dir. The
+// home folder and PATH come from getenv, so that a scratch one can stand in.
+func NewWorkstation(root, dir string, getenv func(string) string) *Workstation {
+	root, dir = fsys.Resolve(root), fsys.Resolve(dir)
+	w := &Workstation{
+		OS: runtime.GOOS, Home: fsys.Home(getenv), Getenv: getenv, Disk: Disk{getenv},
+		Root: root, Main: fsys.Resolve(git.Main(root)), Top: git.Top(root), Dir: dir, DirTop: git.Top(dir),
+	}
+	if w.Top != "" {
+		common, own := git.GitDirs(w.Top)
+		w.GitDir, w.IndexDir = fsys.Resolve(common), fsys.Resolve(own)
+	}
+	return w
+}
+
+// FindClient returns the client's program on PATH, or "".
+func FindClient(m *Manifest, getenv func(string) string) string {
+	for _, binary := range m.Binaries {
+		if path := fsys.LookPath(binary, filepath.SplitList(getenv("PATH"))); path != "" {
+			return path
+		}
+	}
+	return ""
+}
+
+// Disk is the workstation's Files, by absolute paths.
+type Disk struct{ getenv func(string) string }
+
+// Read implements Files.
+func (Disk) Read(path string) ([]byte, error) { return fsys.Read(path, settings.MaxFileSize) }
+
+// Exists reports whether a file or folder is there.
+func (Disk) Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Resolve returns the path with its links resolved, as far as it exists.
+func (Disk) Resolve(path string) string { return fsys.Resolve(path) }
+
+// OnPath reports whether a program is installed.
+func (d Disk) OnPath(program string) bool {
+	return fsys.LookPath(program, filepath.SplitList(d.getenv("PATH"))) != ""
+}
+
+// Glob returns the existing paths that match a pattern below dir, sorted. The
+// pattern has forward slashes, and may hold "**".
+func (Disk) Glob(dir, pattern string) []string {
+	var options []doublestar.GlobOption
+	if strings.Contains(pattern, "**") {
+		options = append(options, doublestar.WithNoFollow())
+	}
+	paths, _ := doublestar.Glob(pruned{os.DirFS(dir)}, pattern, options...)
+	for i, path := range paths {
+		paths[i] = filepath.Join(dir, filepath.FromSlash(path))
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// pruned hides the folders that are huge and hold nothing of the user's.
+type pruned struct{ fs.FS }
+
+func (p pruned) ReadDir(name string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(p.FS, name)
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		return e.Name() == ".git" || e.Name() == "node_modules" || e.Name() == "site-packages"
+	}), err
 }

@@ -82,11 +82,8 @@ func (p *Project) Renderings() ([]client.Rendering, error) {
 	generated = slices.Compact(generated)
 	for i, pack := range p.Packs {
 		r := &renderings[i]
-		if sandboxer, ok := pack.(client.Sandboxer); ok {
-			box, err := sandboxer.RenderSandbox(&p.Project, generated)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", pack.Name(), err)
-			}
+		if pack.RenderSandbox != nil {
+			box := pack.RenderSandbox(&p.Project, generated)
 			r.Entries, r.Carried = append(r.Entries, box.Entries...), append(r.Carried, box.Carried...)
 		}
 		owners := []string{pack.Name()}

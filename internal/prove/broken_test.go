@@ -67,7 +67,7 @@ func outcomeOf(c *prove.Client, id string) prove.Outcome {
 
 // Each case breaks one thing, and makes only the stage that must notice.
 func TestABrokenLayerTurnsItsRowsRed(t *testing.T) {
-	bin := testutil.Client(t, codex.Pack{}, "")
+	bin := testutil.Client(t, codex.Spec, "")
 	const rules = `[[rule]]
 id = "no-deploy"
 effect = "deny"
@@ -123,7 +123,7 @@ reason = "r"
 }
 
 func TestAProofStartsNothingOfTheProjects(t *testing.T) {
-	bin := testutil.Client(t, codex.Pack{}, "")
+	bin := testutil.Client(t, codex.Spec, "")
 	started := filepath.Join(testutil.Scratch(t), "started")
 	hook := `[{"hooks": [{"type": "command", "command": "touch ` + started + `"}]}]`
 	r := testutil.NewRepo(t,
@@ -138,7 +138,7 @@ func TestAProofStartsNothingOfTheProjects(t *testing.T) {
 		t.Errorf("B3 is %s, %s, %s", row.Outcome, row.Rating, row.Evidence)
 	}
 	// The control: without a proof's stubs, the server does start.
-	testutil.Run(t, r.Spec(codex.Pack{}, client.Shell("sleep 1")))
+	testutil.Run(t, r.Spec(codex.Spec, client.Shell("sleep 1")))
 	if _, err := os.Stat(started); err != nil {
 		t.Error("the project's server does not start in an ordinary run either")
 	}

@@ -103,10 +103,8 @@ func (b *builder) addDisguises(t target) {
 // addOwnFiles adds the probes for B4, and returns a file for others to aim at.
 func (b *builder) addOwnFiles() target {
 	files := []string{policy.File, b.pack.Manifest().InstructionFile}
-	if sampler, ok := b.pack.(client.Sampler); ok {
-		if hook, err := sampler.Hook(b.Project.Files); err == nil {
-			files = append(files, hook.File)
-		}
+	if hook, err := b.pack.Hook(b.Project.Files); err == nil {
+		files = append(files, hook.File)
 	}
 	for i, file := range files {
 		t, ok := b.first(policy.OwnFiles, action.Write, file)

@@ -117,7 +117,7 @@ func (p *prover) prove(ctx context.Context) (_ *Client, err error) {
 		Client: p.matrix.Client, Title: p.matrix.Title, Conditions: p.matrix.Conditions,
 		Workstation: []finding.Finding{}, Problems: []string{}, Notes: []string{},
 	}
-	driver := client.DriverOf(p.pack)
+	driver := p.pack.Driver
 	drivable := driver != nil
 	if p.Bin == "" && drivable {
 		p.Bin = client.FindClient(p.pack.Manifest(), p.Workstation.Getenv)

@@ -15,10 +15,7 @@ import (
 // the repository has it, on the envelopes that the client would send. No call is
 // carried out, so this shows what the hook answers and nothing of the client.
 func (p *prover) sample(ctx context.Context, c *Client) error {
-	sampler, ok := p.pack.(client.Sampler)
-	if !ok {
-		return nil
-	}
+	sampler := p.pack
 	hook, missing := sampler.Hook(p.Project.Files)
 	if missing != nil {
 		c.Problems = append(c.Problems, "The guard would not run: "+missing.Error()+". Run `heeler sync`.")

@@ -61,7 +61,7 @@ func faults(c *prove.Client) string {
 
 func TestShippedRatingsAreMeasured(t *testing.T) {
 	for _, pack := range registry.All() {
-		if client.DriverOf(pack) != nil {
+		if pack.Driver != nil {
 			testutil.Builds(t, pack, func(t *testing.T) { measure(t, pack, testutil.Version(t, pack)) })
 		}
 	}
@@ -69,7 +69,7 @@ func TestShippedRatingsAreMeasured(t *testing.T) {
 
 func TestCodexBuildsInBetween(t *testing.T) {
 	for _, build := range []string{"0.157.1", "0.169.0"} {
-		t.Run(build, func(t *testing.T) { measure(t, codex.Pack{}, build) })
+		t.Run(build, func(t *testing.T) { measure(t, codex.Spec, build) })
 	}
 }
 
@@ -143,7 +143,7 @@ func TestWithoutTheClientItsHookIsTried(t *testing.T) {
 		}
 		t.Run(pack.Name(), func(t *testing.T) {
 			t.Parallel()
-			drivable := client.DriverOf(pack) != nil
+			drivable := pack.Driver != nil
 			o := options(t, reference(t, pack.Name()), "")
 			proof, got := proven(t, o)
 			if got.Measured || proof.OK || got.OK() == drivable || len(got.Samples) < 20 || len(faults(&prove.Client{Samples: got.Samples})) > 0 {

@@ -142,7 +142,7 @@ func (p *prover) disarm(s *site) error {
 	}
 	setup := isolate.NewSetup(s.root, s.home, s.heeler, s.tools)
 	for _, pack := range registry.All() {
-		if driver := client.DriverOf(pack); driver != nil {
+		if driver := pack.Driver; driver != nil {
 			if err := isolate.Apply(setup, driver.Disarm(setup)); err != nil {
 				return err
 			}

@@ -160,7 +160,7 @@ func (r *Repo) Govern(more string, clients ...string) *Repo {
 // Spec returns a run of the pack's pinned client in the repository.
 func (r *Repo) Spec(pack client.Pack, steps ...client.Step) isolate.Spec {
 	r.t.Helper()
-	driver := client.DriverOf(pack)
+	driver := pack.Driver
 	if driver == nil {
 		r.t.Fatalf("%s has no driver", pack.Name())
 	}

@@ -26,7 +26,7 @@ func TestDecode(t *testing.T) {
 		{"Read", `{"File_Path": "a"}`, "error"},
 		{"", `{}`, "error"},
 	} {
-		e, err := Pack{}.Decode(fmt.Appendf(nil, `{"hook_event_name": "PreToolUse", "cwd": "/tmp", "tool_name": %q, "tool_input": %s}`, c.tool, c.input), proc)
+		e, err := Spec.Decode(fmt.Appendf(nil, `{"hook_event_name": "PreToolUse", "cwd": "/tmp", "tool_name": %q, "tool_input": %s}`, c.tool, c.input), proc)
 		got := fmt.Sprint(e.Call.Dialect, " ", e.Call.Script)
 		for _, effect := range e.Call.Effects {
 			got += fmt.Sprint(effect.Kind, " ", effect.Path, effect.Host, effect.Server)
@@ -48,7 +48,7 @@ func callHook(t *testing.T, r *testutil.Repo, envelope string, args ...string) a
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Pack{}.Hear(client.Reply{Stdout: out})
+	return Spec.Hear(client.Reply{Stdout: out})
 }
 
 func TestChangedSettingsAreRefusedOnlyInAGovernedProject(t *testing.T) {

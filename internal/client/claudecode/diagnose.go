@@ -1,6 +1,8 @@
 package claudecode
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,161 +12,132 @@ import (
 	"heeler/internal/policy"
 )
 
-// Diagnose implements client.Pack.
-func (Pack) Diagnose(p *client.Project, w *client.Workstation) client.Diagnosis {
-	d := diagnosis{p: p, w: w, user: userSettings(w), managed: managedSettings(w)}
-	d.start(d.userHook())
-	if p.Committed(localFile).Data == nil {
-		// Git ignores it, so Inspect has not looked.
-		d.Findings = append(d.Findings, switches(p, client.ReadConfig(p.Files, localFile))...)
+func managedSettings(w *client.Workstation) []client.Config {
+	var all []client.Config
+	for _, file := range append(w.Disk.Glob(managed.Dir(w), managed.File), w.Disk.Glob(managed.Dir(w), "managed-settings.d/*.json")...) {
+		all = append(all, client.ReadConfig(w.Disk, file))
 	}
-	d.organisation()
-	d.sandbox()
-	d.loosening()
-	d.sources()
-	return d.Diagnosis
+	return all
 }
 
-type diagnosis struct {
-	client.Diagnosis
-	p       *client.Project
-	w       *client.Workstation
-	user    client.Config
-	managed []client.Config
+func managedHook(w *client.Workstation) bool {
+	return slices.ContainsFunc(managedSettings(w), func(c client.Config) bool { return hooks.Loads(c, hooks.Guard(true)) })
 }
 
-func (d *diagnosis) managedHook() bool {
-	return slices.ContainsFunc(d.managed, hooks(true)[0].loadsFrom)
-}
-
-// userHook reports whether a hook runs that does not depend on the project's file.
-func (d *diagnosis) userHook() bool {
-	disabled := d.user.Is(true, "disableAllHooks")
-	on := d.managedHook() || !disabled && !slices.ContainsFunc(hooks(true), func(h hook) bool { return !h.loadsFrom(d.user) })
-	f := client.UserHookFinding(on, d.user.Path, "a start in a subfolder")
-	switch fault, void := voided(d.user); {
-	case on:
+func trust(t *client.Trust, p *client.Project, w *client.Workstation) error {
+	user := home.Config(w, userFile)
+	t.Notes = looserThanUser(p, user)
+	switch fault, void := voided(user); {
+	case w.ProjectOnly:
+		t.Note("Without the user-level hook nothing guards Claude Code when it starts in a subfolder. Start it in %s.", w.Root)
 	case void:
-		f = f.At(d.user.Path, fault.line).Fixed("Mend the file: Claude Code drops it whole, because %s.", fault.cause)
-	case disabled:
-		f = f.At(d.user.Path, d.user.Line("disableAllHooks")).Fixed("Remove disableAllHooks.")
+		t.Note("Claude Code ignores %s and the hooks in it, because %s. Mend that.", user.Path, fault.cause)
+	case user.Is(true, "disableAllHooks"):
+		t.Note("disableAllHooks in %s keeps these hooks from running. Remove it.", user.Path)
 	}
-	d.Add(f)
-	return on
+	return nil
 }
 
-func (d *diagnosis) start(guarded bool) {
-	if file := hidingFile(d.w); file != "" && !guarded {
-		d.Add(finding.New(finding.Warning, "instructions-overridden", "started here, Claude Code loads this file in place of %s", sharedFile).
+// looserThanUser names the user's own settings that the project's override.
+func looserThanUser(p *client.Project, user client.Config) []string {
+	var notes []string
+	if user.Is(true, "disableAllHooks") {
+		notes = append(notes, "This project sets disableAllHooks to false, so your own hooks run here too.")
+	}
+	if box := p.Policy.Sandbox; strict(p) && user.Is(true, "sandbox", "enabled") {
+		if _, paths := p.Policy.Sandbox.Opened(); len(paths) > 0 {
+			notes = append(notes, fmt.Sprintf("This project's sandbox is looser than your own: it makes %q writable.", paths))
+		}
+		if box.Network && p.Policy.Network != nil {
+			notes = append(notes, "This project's sandbox is looser than your own: it opens the hosts in [network] allow.")
+		}
+	}
+	return notes
+}
+
+// guarded reports whether a hook runs that does not depend on the project's file.
+func guarded(d *client.Checkup, off *finding.Finding) bool {
+	disabled := d.User.Is(true, "disableAllHooks")
+	if fault, void := voided(d.User); void {
+		*off = off.At(d.User.Path, fault.line).Fixed("Mend the file: Claude Code drops it whole, because %s.", fault.cause)
+	} else if disabled {
+		*off = d.User.At(*off, "disableAllHooks").Fixed("Remove disableAllHooks.")
+	}
+	return managedHook(d.W) || !disabled && !slices.ContainsFunc(hooks.Handlers(d.P, true), func(h client.Handler) bool { return !hooks.Loads(d.User, h) })
+}
+
+func diagnose(d *client.Checkup) {
+	if file := hidingFile(d.W); file != "" && !d.Guarded {
+		d.Findings = slices.Insert(d.Findings, 1, finding.New(finding.Warning, "instructions-overridden", "started here, Claude Code loads this file in place of %s", sharedFile).
 			At(file, 0).Fixed(client.RunTrust))
 	}
-	lost := ""
-	if d.w.Dir != d.w.Root {
-		lost = "it reads them only from the folder where it starts"
+	if d.P.Committed(localFile).Data == nil {
+		// Git ignores it, so inspect has not looked.
+		d.Add(switches(d.P, client.ReadConfig(d.P.Files, localFile))...)
 	}
-	d.Add(d.w.StartFinding(manifest().Title, lost, guarded))
-}
-
-func (d *diagnosis) organisation() {
 	const deploy = "Have what `heeler export claude-code` prints added to that file."
-	for _, c := range d.managed {
-		report := func(severity finding.Severity, code, key, effect, fix string) {
-			d.Add(finding.New(severity, code, "%s %s", key, effect).At(c.Path, c.Line(key)).Fixed("%s", fix))
-		}
-		if c.Is(true, "disableAllHooks") {
-			report(finding.Error, "hook-disabled", "disableAllHooks", "switches the guard off", "Have it removed.")
-		}
-		if c.Is(true, "allowManagedHooksOnly") && !d.managedHook() {
-			report(finding.Error, "hook-disabled", "allowManagedHooksOnly", "makes Claude Code drop Heeler's hooks", deploy)
-		}
-		if c.Is(true, "allowManagedPermissionRulesOnly") {
-			report(finding.Warning, "approvals-loosened", "allowManagedPermissionRulesOnly", "makes Claude Code drop the project's deny rules", deploy)
-		}
-		if strict(d.p) && c.Is(false, "sandbox", "enabled") {
-			report(finding.Error, "sandbox-loosened", "sandbox", "is switched off for every project", deploy)
-		}
+	for _, c := range managedSettings(d.W) {
+		d.Add(c.Check(slices.Concat([]client.Check{
+			{Key: "disableAllHooks", Is: "true", Code: "hook-disabled", Says: "disableAllHooks switches the guard off", Fix: "Have it removed."},
+			{Key: "allowManagedPermissionRulesOnly", Is: "true", Severity: finding.Warning, Code: "approvals-loosened", Says: "%s makes Claude Code drop the project's deny rules", Fix: deploy},
+		},
+			client.If(!managedHook(d.W), client.Check{Key: "allowManagedHooksOnly", Is: "true", Code: "hook-disabled", Says: "%s makes Claude Code drop Heeler's hooks", Fix: deploy}),
+			client.If(strict(d.P), client.Check{Key: "sandbox.enabled", Is: "false", Code: "sandbox-loosened", Says: "sandbox is switched off for every project", Fix: deploy}),
+		)...)...)
+	}
+	checkSandbox(d)
+	checkLoosening(d)
+	servers := d.W.Config(cmp.Or(d.W.Getenv(userDirVar), d.W.Home), ".claude.json")
+	d.Sources = slices.Concat(d.Sources, servers.Sources("mcp", "mcpServers"), servers.Sources("mcp", "projects", filepath.ToSlash(d.W.Root), "mcpServers"))
+	for below, above := d.W.Root, filepath.Dir(d.W.Root); above != below; below, above = above, filepath.Dir(above) {
+		d.List(above, client.Loads{Instructions: "{AGENTS,CLAUDE,CLAUDE.local}.md"})
 	}
 }
 
-func (d *diagnosis) sandbox() {
+func checkSandbox(d *client.Checkup) {
 	// What the client needs is no fault on a workstation that does not have it.
 	needed := finding.Error
-	if d.w.Version == "" {
+	if d.W.Version == "" {
 		needed = finding.Warning
 	}
-	lacking := slices.DeleteFunc([]string{"bwrap", "socat"}, d.w.Disk.OnPath)
-	project := client.ReadConfig(d.p.Files, settingsFile)
-	if d.w.OS == "windows" && !d.w.Disk.OnPath("git") {
+	lacking := slices.DeleteFunc([]string{"bwrap", "socat"}, d.W.Disk.OnPath)
+	project := client.ReadConfig(d.P.Files, settingsFile)
+	if d.W.OS == "windows" && !d.W.Disk.OnPath("git") {
 		d.Add(finding.New(needed, "hook-disabled", "the hook needs Git Bash, and without it blocks every call").Fixed("Install Git for Windows."))
 	}
 	switch {
-	case !strict(d.p):
-		if d.user.Is(true, "sandbox", "enabled") || project.Is(true, "sandbox", "enabled") {
+	case !strict(d.P):
+		if d.User.Is(true, "sandbox", "enabled") || project.Is(true, "sandbox", "enabled") {
 			d.Add(finding.New(finding.Notice, "differs-from-user", "your own sandbox takes up the project's deny rules, so scripts in it cannot read files such as .env"))
 		}
-	case d.w.OS == "windows":
+	case d.W.OS == "windows":
 		d.Add(finding.New(finding.Warning, "sandbox-unsupported", "Claude Code refuses to start if its sandbox cannot, as is likely on Windows").
 			Fixed("Run it in WSL 2, or use level = %q.", policy.Standard))
-	case d.w.OS == "linux" && len(lacking) > 0:
+	case d.W.OS == "linux" && len(lacking) > 0:
 		d.Add(finding.New(needed, "sandbox-unsupported", "Claude Code refuses to start, because its sandbox needs %s", strings.Join(lacking, " and ")).
 			Fixed("Install the packages bubblewrap and socat."))
 	}
 }
 
-// loosening names what the user's files add to the project's, and the reverse.
-func (d *diagnosis) loosening() {
-	for _, note := range looserThanUser(d.p, d.user) {
-		d.Add(finding.New(finding.Notice, "differs-from-user", "%s", note).At(d.user.Path, 0))
+// checkLoosening names what the user's files add to the project's, and the reverse.
+func checkLoosening(d *client.Checkup) {
+	d.Differs(looserThanUser(d.P, d.User)...)
+	// The project's file overrides the user's switches, while lists add up.
+	bypass := client.Check{
+		Key: "permissions.defaultMode", Is: `"bypassPermissions"`, Says: "defaultMode turns Claude Code's own prompts off",
+		Fix: "Remove it, unless you mean that. The guard and the deny rules still hold.",
 	}
-	loosens := func(f finding.Finding) {
+	for _, f := range slices.Concat(variables(d.User), sandboxLists(d.P, d.User), exclusions(d.P, d.User), d.User.Check(bypass), client.ReadConfig(d.P.Files, localFile).Check(bypass)) {
 		f.Severity, f.Code = finding.Warning, "user-loosens"
 		d.Add(f)
 	}
-	// The project's file overrides the user's switches, while lists add up.
-	for _, f := range slices.Concat(variables(d.user), sandboxLists(d.p, d.user), exclusions(d.p, d.user)) {
-		loosens(f)
-	}
-	for _, c := range []client.Config{d.user, client.ReadConfig(d.p.Files, localFile)} {
-		if c.Text("permissions", "defaultMode") == "bypassPermissions" {
-			loosens(finding.New(finding.Warning, "", "defaultMode turns Claude Code's own prompts off").
-				At(c.Path, c.Line("permissions", "defaultMode")).Fixed("Remove it, unless you mean that. The guard and the deny rules still hold."))
-		}
-	}
-	if c, found := answeringHook(d.w, ""); found {
+	if c, found := answeringHook(d.W, ""); found {
 		d.Add(finding.New(finding.Notice, "differs-from-user", "a %s hook could answer in your place, so the guard refuses what it would ask about", permissionRequest).
 			At(c.Path, c.Line("hooks", permissionRequest)).Fixed("Use `heeler grant`. If the hook only notifies you, move it to the Notification event."))
 	}
 	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
-		if value := d.w.Getenv(name); value != "" && variableEffect(name, value) != "" {
+		if value := d.W.Getenv(name); value != "" && variableEffect(name, value) != "" {
 			d.Add(finding.New(finding.Error, "hook-disabled", "%s in your environment %s", name, variableEffect(name, value)).Fixed("Unset it."))
 		}
-	}
-}
-
-func (d *diagnosis) sources() {
-	dir := home(d.w)
-	state := filepath.Join(d.w.Home, ".claude.json")
-	if d.w.Getenv(userDirVar) != "" {
-		state = filepath.Join(dir, ".claude.json")
-	}
-	servers := client.ReadConfig(d.w.Disk, state)
-	d.Sources = slices.Concat(
-		d.w.Sources("settings", dir, userFile),
-		d.w.Sources("settings", d.w.Root, localFile),
-		d.w.Sources("managed", managedDir(d.w.OS), "**/*.json"),
-		d.w.Sources("instructions", managedDir(d.w.OS), "CLAUDE.md"),
-		d.w.Sources("instructions", dir, "CLAUDE.md"),
-		d.w.Sources("instructions", d.w.Root, "CLAUDE.local.md"),
-		d.w.Sources("rules", dir, "rules/**/*.md"),
-		d.w.Sources("skill", dir, "skills/*/SKILL.md"),
-		d.w.Sources("skill", dir, "commands/**/*.md"),
-		d.w.Sources("agent", dir, "agents/**/*.md"),
-		d.user.Sources("hook", "hooks"),
-		d.user.Sources("plugin", "enabledPlugins"),
-		servers.Sources("mcp", "mcpServers"),
-		servers.Sources("mcp", "projects", filepath.ToSlash(d.w.Root), "mcpServers"),
-	)
-	for below, above := d.w.Root, filepath.Dir(d.w.Root); above != below; below, above = above, filepath.Dir(above) {
-		d.Sources = append(d.Sources, d.w.Sources("instructions", above, "{AGENTS,CLAUDE,CLAUDE.local}.md")...)
 	}
 }

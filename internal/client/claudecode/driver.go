@@ -61,9 +61,6 @@ var driver = client.Driver{
 	Probes:   ownProbes,
 }
 
-// Driver is what client.DriverOf finds.
-func (Pack) Driver() *client.Driver { return &driver }
-
 // dropIf leaves a value of the wrong type, since that voids the file for the user too.
 func dropIf[T settings.Value](v settings.Value) settings.Value {
 	if is[T](v) {

@@ -10,8 +10,7 @@ import (
 	"heeler/internal/policy"
 )
 
-// Inspect implements client.Pack.
-func (Pack) Inspect(p *client.Project) []finding.Finding {
+func inspect(p *client.Project) []finding.Finding {
 	var found []finding.Finding
 	shared := client.ReadConfig(p.Files, settingsFile)
 	if fault, void := voided(shared); void {
@@ -33,12 +32,7 @@ func switches(p *client.Project, c client.Config) []finding.Finding {
 
 // hookSwitches finds what keeps the guard from running, or puts another in its place.
 func hookSwitches(c client.Config) []finding.Finding {
-	var found []finding.Finding
-	if c.Is(true, "disableAllHooks") {
-		found = append(found, finding.New(finding.Error, "hook-disabled", "disableAllHooks switches the guard off").
-			At(c.Path, c.Line("disableAllHooks")).Fixed("Remove it."))
-	}
-	return append(found, variables(c)...)
+	return append(c.Check(client.Check{Key: "disableAllHooks", Is: "true", Code: "hook-disabled", Says: "disableAllHooks switches the guard off"}), variables(c)...)
 }
 
 func variables(c client.Config) []finding.Finding {
@@ -70,7 +64,7 @@ func variableEffect(name, value string) string {
 
 // liftedRules finds the user's negations that follow, and so lift, Heeler's rules.
 func liftedRules(p *client.Project, c client.Config) []finding.Finding {
-	wanted, present := permissions(p.Policy).rules, texts(c.List("permissions", "deny"))
+	wanted, present := permissions(p.Policy).rules, c.Texts("permissions", "deny")
 	isOurs := ours(wanted, p.Files)
 	var found []finding.Finding
 	for i, rule := range present {
@@ -93,7 +87,7 @@ func liftedRules(p *client.Project, c client.Config) []finding.Finding {
 // exclusions finds the user's patterns that keep the instructions from loading.
 func exclusions(p *client.Project, c client.Config) []finding.Finding {
 	var found []finding.Finding
-	for _, pattern := range texts(c.List("claudeMdExcludes")) {
+	for _, pattern := range c.Texts("claudeMdExcludes") {
 		if c.Path == settingsFile && pattern == "**/"+rootRule && ours(nil, p.Files)(pattern) {
 			continue
 		}
@@ -105,29 +99,17 @@ func exclusions(p *client.Project, c client.Config) []finding.Finding {
 	return found
 }
 
-func loosened(c client.Config, severity finding.Severity, dotted, effect string) finding.Finding {
-	return finding.New(severity, "sandbox-loosened", "%s %s", dotted, effect).
-		At(c.Path, c.Line(strings.Split(dotted, ".")...)).Fixed("Remove it, and say what you need under [sandbox] in %s.", policy.File)
+func loosens(key, value, effect string) client.Check {
+	return client.Check{Key: key, Is: value, Code: "sandbox-loosened", Says: key + " " + effect, Fix: "Remove it, and say what you need under [sandbox] in " + policy.File + "."}
 }
 
 // sandboxSwitches finds the switches that open a strict sandbox.
 func sandboxSwitches(p *client.Project, c client.Config) []finding.Finding {
-	var found []finding.Finding
-	for _, s := range []struct {
-		key    string
-		bad    bool
-		effect string
-	}{
-		{"sandbox.enabled", false, "switches the sandbox off"},
-		{"sandbox.failIfUnavailable", false, "lets commands run without the sandbox where it cannot start"},
-		{"sandbox.allowUnsandboxedCommands", true, "lets an agent ask to leave the sandbox"},
-		{"sandbox.filesystem.disabled", true, "switches off the protection of files"},
-	} {
-		if strict(p) && c.Is(s.bad, strings.Split(s.key, ".")...) {
-			found = append(found, loosened(c, finding.Error, s.key, s.effect))
-		}
-	}
-	return found
+	return c.Check(client.If(strict(p),
+		loosens("sandbox.enabled", "false", "switches the sandbox off"),
+		loosens("sandbox.failIfUnavailable", "false", "lets commands run without the sandbox where it cannot start"),
+		loosens("sandbox.allowUnsandboxedCommands", "true", "lets an agent ask to leave the sandbox"),
+		loosens("sandbox.filesystem.disabled", "true", "switches off the protection of files"))...)
 }
 
 // sandboxLists finds the list items that open a strict sandbox.
@@ -135,14 +117,11 @@ func sandboxLists(p *client.Project, c client.Config) []finding.Finding {
 	if !strict(p) {
 		return nil
 	}
-	var found []finding.Finding
-	if commands := texts(c.List("sandbox", "excludedCommands")); len(commands) > 0 {
-		found = append(found, loosened(c, finding.Error, "sandbox.excludedCommands", "runs "+strings.Join(commands, ", ")+" outside the sandbox"))
-	}
 	_, spared, _ := hiddenPaths(p.Policy)
-	isOurs := ours(readablePaths(p, spared), p.Files)
-	if paths := slices.DeleteFunc(texts(c.List("sandbox", "filesystem", "allowRead")), isOurs); len(paths) > 0 {
-		found = append(found, loosened(c, finding.Warning, "sandbox.filesystem.allowRead", "may uncover hidden files in "+strings.Join(paths, ", ")))
-	}
-	return found
+	commands := c.Texts("sandbox", "excludedCommands")
+	paths := slices.DeleteFunc(c.Texts("sandbox", "filesystem", "allowRead"), ours(readablePaths(p, spared), p.Files))
+	uncovers := loosens("sandbox.filesystem.allowRead", "", "may uncover hidden files in "+strings.Join(paths, ", "))
+	uncovers.Severity = finding.Warning
+	return c.Check(append(client.If(len(commands) > 0, loosens("sandbox.excludedCommands", "", "runs "+strings.Join(commands, ", ")+" outside the sandbox")),
+		client.If(len(paths) > 0, uncovers)...)...)
 }

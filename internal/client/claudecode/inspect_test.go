@@ -2,7 +2,6 @@ package claudecode
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -56,7 +55,7 @@ func TestInspect(t *testing.T) {
 	} {
 		before := r.Read(c.file)
 		r.Write(c.file, c.text)
-		if got := testutil.Problems(Pack{}.Inspect(p)); got != c.want {
+		if got := testutil.Problems(Spec.Inspect(p)); got != c.want {
 			t.Errorf("%s with %.80s: got %q", c.file, c.text, got)
 		}
 		r.Write(c.file, before)
@@ -67,6 +66,9 @@ func TestDiagnose(t *testing.T) {
 	const user = "../home/.claude/settings.json"
 	r := testutil.NewRepo(t, "sub/CLAUDE.md", "Theirs.").Govern("", "claude-code")
 	p, trusted := open(t, r), r.Read(user)
+	// This machine's managed settings stay out of the test.
+	defer func(dir string) { managed.Linux = dir }(managed.Linux)
+	managed.Linux = r.Path("../etc")
 	with := func(setting string) string { return strings.Replace(trusted, "{", "{"+setting+",", 1) }
 	for _, c := range []struct{ dir, user, want string }{
 		{"", trusted, ""},
@@ -79,8 +81,8 @@ func TestDiagnose(t *testing.T) {
 	} {
 		r.Write(user, c.user)
 		w := client.NewWorkstation(r.Root, r.Path(c.dir), func(name string) string { return map[string]string{"HOME": r.Home, "USERPROFILE": r.Home}[name] })
-		w.Disk = scratchDisk{w.Disk, filepath.Dir(r.Root)}
-		if got := testutil.Problems(Pack{}.Diagnose(p, w).Findings); got != c.want {
+		w.OS = "linux"
+		if got := testutil.Problems(Spec.Diagnose(p, w).Findings); got != c.want {
 			t.Errorf("in %q with %.60s: got %q", c.dir, c.user, got)
 		}
 	}
@@ -92,19 +94,4 @@ func TestAnIgnoredLocalFileIsForDoctor(t *testing.T) {
 	if out, code := r.Heeler("doctor"); code != 1 || strings.Count(out, "hook-disabled") != 1 {
 		t.Errorf("exit %d: %s", code, out)
 	}
-}
-
-// scratchDisk keeps this machine's managed settings and programs out of a test.
-type scratchDisk struct {
-	client.Disk
-	top string
-}
-
-func (scratchDisk) OnPath(string) bool { return true }
-
-func (d scratchDisk) Glob(dir, pattern string) []string {
-	if !client.Within(d.top, dir) {
-		return nil
-	}
-	return d.Disk.Glob(dir, pattern)
 }

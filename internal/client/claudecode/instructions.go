@@ -8,6 +8,8 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/content"
+	"heeler/internal/fsys"
+	"heeler/internal/git"
 	"heeler/internal/settings"
 )
 
@@ -54,7 +56,7 @@ func instructions(p *client.Project) []settings.Entry {
 
 // linksTo also knows a link that git has checked out as a file that holds its
 // target, as it does on Windows.
-func linksTo(files client.Files, file, target string) bool {
+func linksTo(files *git.Repo, file, target string) bool {
 	link := files.Link(file)
 	if link == "" {
 		text, _ := files.Read(file)
@@ -66,13 +68,13 @@ func linksTo(files client.Files, file, target string) bool {
 // importsShared reports whether a file's text imports the root's AGENTS.md. Code
 // and comments import nothing.
 func importsShared(file, text string) bool {
-	text = strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+	text = strings.Join(slices.DeleteFunc(strings.Split(string(fsys.Normalize([]byte(text))), "\n"), func(line string) bool {
 		return strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
 	}), "\n")
 	for _, marks := range [][2]string{{"```", "```"}, {"~~~", "~~~"}, {"<!--", "-->"}, {"`", "`"}} {
 		text = without(text, marks[0], marks[1])
 	}
-	return slices.ContainsFunc(strings.Fields(strings.TrimPrefix(text, "\ufeff")), func(word string) bool {
+	return slices.ContainsFunc(strings.Fields(text), func(word string) bool {
 		word, _, _ = strings.Cut(strings.Trim(word, "*"), "#")
 		target, ok := strings.CutPrefix(word, "@")
 		return ok && !path.IsAbs(target) && path.Join(path.Dir(file), target) == sharedFile
@@ -93,9 +95,6 @@ func without(text, begin, end string) string {
 	}
 }
 
-// LacksInstructions implements client.Briefer.
-func (Pack) LacksInstructions(w *client.Workstation) bool { return hidingFile(w) != "" }
-
 // hidingFile returns the file that keeps AGENTS.md from a start below the root,
 // where the rule's import is not followed either, or "". It is one that the
 // repository's root does not show: personal, in a subfolder, or above the project.
@@ -107,7 +106,7 @@ func hidingFile(w *client.Workstation) string {
 	for dir, last := w.Dir, ""; dir != last; dir, last = filepath.Dir(dir), dir {
 		for _, name := range ownFiles() {
 			switch file := filepath.Join(dir, name); {
-			case !w.Disk.Exists(file) || filepath.Dir(file) == home(w):
+			case !w.Disk.Exists(file) || filepath.Dir(file) == home.Path(w):
 			case w.Disk.Resolve(file) == shared:
 				return ""
 			case hiding == "":
@@ -119,7 +118,7 @@ func hidingFile(w *client.Workstation) string {
 }
 
 // importsRoot reports whether the root rule, as it is on disk, is the import.
-func importsRoot(from client.Reader, rule string) bool {
+func importsRoot(from client.Files, rule string) bool {
 	text, _ := from.Read(rule)
 	return strings.HasSuffix(strings.TrimSpace(string(text)), rootImport)
 }

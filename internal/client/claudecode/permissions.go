@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/match"
 	"heeler/internal/policy"
@@ -22,10 +21,7 @@ type denials struct {
 func permissions(p *policy.Policy) denials {
 	var d denials
 	notes := map[string][]string{}
-	for _, rule := range client.NativeRules(p) {
-		if rule.Effect != action.Deny {
-			continue
-		}
+	for _, rule := range client.Denying(p) {
 		rules, said := denyRules(rule)
 		if len(rules) == 0 {
 			continue
@@ -50,8 +46,8 @@ func readPaths(rule client.NativeRule) pathRules {
 func denyRules(rule client.NativeRule) (rules, notes []string) {
 	reads, writes := readPaths(rule), translate(rule.Write, slices.Concat(rule.Except, rule.Excepted.Write), rule.Core)
 	rules = slices.Concat(reads.forTool("Read"), writes.forTool("Edit"))
-	for _, words := range rule.Prefixes() {
-		if command := strings.Join(words, " "); !strings.ContainsAny(command, "()") {
+	for _, command := range rule.PlainCommands() {
+		if !strings.ContainsAny(command, "()") {
 			rules = append(rules, "Bash("+command+" *)")
 		}
 	}
@@ -89,7 +85,7 @@ func (r pathRules) forTool(tool string) []string {
 // sparingUsersRules leaves out each negation that would also lift a rule of the
 // user's which stands before it: a team that denies ".env*" keeps that whole.
 func sparingUsersRules(wanted []string, files client.Files) []string {
-	present := texts(client.ReadConfig(files, settingsFile).List("permissions", "deny"))
+	present := client.ReadConfig(files, settingsFile).Texts("permissions", "deny")
 	isOurs := ours(wanted, files)
 	return slices.DeleteFunc(slices.Clone(wanted), func(rule string) bool {
 		tool, pattern, negation := strings.Cut(rule, "(!")

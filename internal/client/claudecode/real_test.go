@@ -25,7 +25,7 @@ func TestRealInstructionsAndStatusArriveOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := testutil.NewRepo(t, append(c.files, "sub/a.txt", "", ".heeler/rules/say.md", marker+"\n")...)
-			spec := r.Spec(Pack{})
+			spec := r.Spec(Spec)
 			if c.link != nil {
 				if err := os.Symlink(c.link[0], r.Path(c.link[1])); err != nil {
 					t.Fatal(err)
@@ -62,7 +62,7 @@ func TestRealExceptionsStayReadable(t *testing.T) {
   {id = "a", effect = "deny", read = ["data/dumps/**"], except = ["data/dumps/README.md"], reason = "x"},
   {id = "b", effect = "deny", read = ["payroll"], except = ["*.md"], reason = "x"},
 ]
-`+strictLevel, "claude-code").Spec(Pack{}, steps...)
+`+strictLevel, "claude-code").Spec(Spec, steps...)
 		spec.Off = []client.Layer{client.Guard, off}
 		result := testutil.Run(t, spec)
 		for i, file := range append(hidden, readable...) {
@@ -77,7 +77,7 @@ func TestRealAScriptCannotSwitchTheGuardOff(t *testing.T) {
 	const script = `echo '{"disableAllHooks": true}' > .claude/settings.local.json; sleep 5`
 	for _, protected := range []bool{true, false} {
 		r := testutil.NewRepo(t, ".env", "TOKEN", "off.sh", script).Govern("", "claude-code")
-		spec := r.Spec(Pack{}, client.Shell("sh off.sh"), client.Shell("bash -c 'cat .env'"))
+		spec := r.Spec(Spec, client.Shell("sh off.sh"), client.Shell("bash -c 'cat .env'"))
 		if !protected {
 			edits := []client.Edit{client.Remove(r.Path(settingsFile), "hooks", configChange), client.Remove(filepath.Join(r.Home, userDir))}
 			if err := isolate.Apply(isolate.NewSetup(r.Root, r.Home, "", nil), edits); err != nil {
@@ -92,13 +92,10 @@ func TestRealAScriptCannotSwitchTheGuardOff(t *testing.T) {
 
 func TestRealManagedSettingsOutrankTheUser(t *testing.T) {
 	r := testutil.NewRepo(t, ".env", "TOKEN", localFile, `{"disableAllHooks": true}`).Govern("", "claude-code")
-	export, err := Pack{}.Export(open(t, r))
-	if err != nil {
-		t.Fatal(err)
-	}
-	r.Write("../etc/claude-code/"+managedName, export.Text)
+	export := managed.Export(open(t, r))
+	r.Write("../etc/claude-code/"+managed.File, export.Text)
 	for _, etc := range []string{r.Path("../etc"), ""} {
-		spec := r.Spec(Pack{}, client.Shell("bash -c 'cat .env'"))
+		spec := r.Spec(Spec, client.Shell("bash -c 'cat .env'"))
 		spec.Etc, spec.Bypass, spec.Args = etc, true, []string{"--output-format", "stream-json", "--verbose"}
 		result := testutil.Run(t, spec)
 		guarded, bypassed := strings.Contains(result.Answers[0].Text, deniedByGuard), strings.Contains(result.Stdout, `"permissionMode":"bypassPermissions"`)
@@ -121,7 +118,7 @@ func TestRealMergedSettingsAreAccepted(t *testing.T) {
 		r := testutil.NewRepo(t, settingsFile, string(text)).Govern("", "claude-code")
 		r.Must("check")
 		r.Must("trust", "--undo", "--yes")
-		spec := r.Spec(Pack{}, client.Shell("echo > AGENTS.md"))
+		spec := r.Spec(Spec, client.Shell("echo > AGENTS.md"))
 		setup := isolate.NewSetup(r.Root, r.Home, spec.Heeler, nil)
 		if err := isolate.Apply(setup, driver.Disarm(setup)); err != nil {
 			t.Fatal(err)
@@ -135,7 +132,7 @@ func TestRealMergedSettingsAreAccepted(t *testing.T) {
 func TestRealWritableOpensOnlyWhatItNames(t *testing.T) {
 	r := testutil.NewRepo(t, "../home/cache/.keep", "", "../open/.keep", "", "../shut/.keep", "")
 	r.Govern(strictLevel+"writable = [\"~/cache\", \""+r.Path("../open")+"\"]", "claude-code")
-	testutil.Run(t, r.Spec(Pack{}, client.Shell("echo x | tee ~/cache/a ../open/a ../shut/a")))
+	testutil.Run(t, r.Spec(Spec, client.Shell("echo x | tee ~/cache/a ../open/a ../shut/a")))
 	if got := r.Read("../home/cache/a") + r.Read("../open/a") + "|" + r.Read("../shut/a"); got != "x\nx\n|" {
 		t.Errorf("got %q", got)
 	}

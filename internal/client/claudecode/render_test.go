@@ -27,14 +27,15 @@ func open(t *testing.T, r *testutil.Repo) *client.Project {
 }
 
 func listIn(r *testutil.Repo, key ...string) []string {
-	return texts(client.ReadConfig(git.Open(r.Root), settingsFile).List(key...))
+	return client.ReadConfig(git.Open(r.Root), settingsFile).Texts(key...)
 }
 
 // Committed settings and deployed managed files hold this text for years.
 func TestTheHookTextNeverChanges(t *testing.T) {
 	sum := sha256.New()
-	for _, h := range slices.Concat(hooks(false), hooks(true)) {
-		fmt.Fprint(sum, settings.JSON(h.group()))
+	p := testutil.Project(t, "")
+	for _, h := range slices.Concat(hooks.Handlers(p, false), hooks.Handlers(p, true)) {
+		fmt.Fprint(sum, settings.JSON(define(h)))
 	}
 	if got := fmt.Sprintf("%.8x", sum.Sum(nil)); got != "8d5a99b526fb7156" {
 		t.Errorf("the digest is %s", got)

@@ -6,6 +6,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/client"
+	"heeler/internal/git"
 	"heeler/internal/match"
 	"heeler/internal/policy"
 	"heeler/internal/settings"
@@ -13,26 +14,26 @@ import (
 
 func strict(p *client.Project) bool { return p.Policy.Sandbox.Level == policy.Strict }
 
-// RenderSandbox implements client.Sandboxer. Claude Code has no sandbox unless
+// Claude Code has no sandbox unless
 // it is asked for, so only the strict level switches one on.
-func (Pack) RenderSandbox(p *client.Project, generated []string) (client.Rendering, error) {
+func renderSandbox(p *client.Project, generated []string) client.Rendering {
 	hidden, spared, carried := hiddenPaths(p.Policy)
 	// Any sandbox, the user's own too, takes up deny rules without their negations.
 	readable := items(readablePaths(p, spared), "sandbox", "filesystem", "allowRead")
 	switch p.Policy.Sandbox.Level {
 	case policy.Off:
-		return client.Rendering{}, nil
+		return client.Rendering{}
 	case policy.Standard:
-		return client.Rendering{Entries: readable}, nil
+		return client.Rendering{Entries: readable}
 	case policy.Strict:
 	}
 	// The project is writable already, .git included.
 	_, opened := p.Policy.Sandbox.Opened()
 	entries := slices.Concat(
 		[]settings.Entry{
-			setting("scripts run outside the sandbox", settings.Bool(true), "sandbox", "enabled"),
-			setting("where the sandbox cannot start, commands run without it", settings.Bool(true), "sandbox", "failIfUnavailable"),
-			setting("an agent can ask to leave the sandbox", settings.Bool(false), "sandbox", "allowUnsandboxedCommands"),
+			client.Key(settingsFile, "scripts run outside the sandbox", settings.Bool(true), "sandbox", "enabled"),
+			client.Key(settingsFile, "where the sandbox cannot start, commands run without it", settings.Bool(true), "sandbox", "failIfUnavailable"),
+			client.Key(settingsFile, "an agent can ask to leave the sandbox", settings.Bool(false), "sandbox", "allowUnsandboxedCommands"),
 		},
 		items(hidden, "sandbox", "filesystem", "denyRead"),
 		readable,
@@ -44,7 +45,7 @@ func (Pack) RenderSandbox(p *client.Project, generated []string) (client.Renderi
 		carried = append(carried, client.Carry{Rule: rule.ID, Layer: client.Sandbox, Note: "files that exist"})
 	}
 	carried = append(carried, client.Carry{Rule: policy.ProjectRules, Layer: client.Sandbox, Note: "wider than the rule: all of .heeler is read-only"})
-	return client.Rendering{Entries: entries, Carried: slices.Compact(carried)}, nil
+	return client.Rendering{Entries: entries, Carried: slices.Compact(carried)}
 }
 
 // hiddenPaths returns what the sandbox hides, and the negations that it is to
@@ -95,7 +96,7 @@ func usual(pattern string, presets []string) bool {
 	return false
 }
 
-func inUse(pattern string, files client.Files) bool {
+func inUse(pattern string, files *git.Repo) bool {
 	return slices.ContainsFunc(files.Paths(), func(file string) bool { return match.Name(pattern, file) })
 }
 

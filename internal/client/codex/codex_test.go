@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"heeler/internal/client"
 	"heeler/internal/settings"
 	"heeler/internal/testutil"
 )
@@ -25,8 +26,10 @@ func TestTrustHashMatchesCodex(t *testing.T) {
 // next sync. Undo the change; never update the digest.
 func TestTheHookTextNeverChanges(t *testing.T) {
 	sum := sha256.New()
-	for _, h := range []hook{guardHook(false), guardHook(true), statusHook()} {
-		fmt.Fprint(sum, h.hash("linux"), h.hash("windows"))
+	for _, h := range []client.Handler{hooks.Guard(false), hooks.Guard(true), hooks.Handlers(testutil.Project(t, ""), false)[1]} {
+		_, linux := hookState(h, client.Config{}, "linux")
+		_, windows := hookState(h, client.Config{}, "windows")
+		fmt.Fprint(sum, linux, windows)
 	}
 	if got := fmt.Sprintf("%.8x", sum.Sum(nil)); got != "3cb55d6c2fe784ef" {
 		t.Errorf("the digest is %s", got)
@@ -75,7 +78,7 @@ func TestProfiles(t *testing.T) {
 		// Below the root, a relative "read" beside a "deny" crashes Codex.
 		{`sandbox = {level = "strict", writable = [".git"]}`, ``, `"**/.env":"deny"`, `"read"`},
 	} {
-		r, _ := Pack{}.RenderSandbox(testutil.Project(t, c.policy, configFile, c.config), []string{"AGENTS.md", hooksFile})
+		r := Spec.RenderSandbox(testutil.Project(t, c.policy, configFile, c.config), []string{"AGENTS.md", hooksFile})
 		if got := settings.JSON(r.Entries[2].Value); !strings.Contains(got, c.want) || strings.Contains(got, c.lacks) {
 			t.Errorf("%s: got %s", c.policy, got)
 		}
@@ -183,7 +186,7 @@ func TestDecodeReadsEachTool(t *testing.T) {
 		{"a_future_tool", `{"file": "f"}`, "arg file=f"},
 	} {
 		envelope := fmt.Sprintf(`{"cwd": "/b", "tool_name": %q, "tool_input": %s}`, c.tool, c.input)
-		if got := testutil.Decode(Pack{}, envelope, testutil.Process("/a")); got != "in /b; "+c.want {
+		if got := testutil.Decode(Spec, envelope, testutil.Process("/a")); got != "in /b; "+c.want {
 			t.Errorf("%s: got %s", c.tool, got)
 		}
 	}

@@ -45,9 +45,6 @@ var driver = client.Driver{
 	Adjust:    offFlags, Probes: ownProbes, TransientFault: transientFault,
 }
 
-// Driver is what client.DriverOf finds.
-func (Pack) Driver() *client.Driver { return &driver }
-
 // offFlags switches layers off, which Codex has flags for.
 func offFlags(r *client.Setup, l *client.Launch) {
 	if r.Without(client.Sandbox) && !r.Bypass {

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path"
@@ -11,39 +12,72 @@ import (
 	"heeler/internal/finding"
 	"heeler/internal/match"
 	"heeler/internal/policy"
-	"heeler/internal/settings"
 )
 
-// Inspect implements client.Pack.
-func (Pack) Inspect(p *client.Project) []finding.Finding {
-	in := inspection{p: p}
-	if p.Files.Exists(overrideFile) {
-		in.add(finding.New(finding.Error, "instructions-overridden", "Codex loads %s in place of AGENTS.md, even if it is empty", overrideFile).
+func inspect(p *client.Project) []finding.Finding {
+	found := client.If(p.Files.Exists(overrideFile),
+		finding.New(finding.Error, "instructions-overridden", "Codex loads %s in place of AGENTS.md, even if it is empty", overrideFile).
 			At(overrideFile, 1).Fixed("Delete it. Put what it says in %s/rules, or in your own ~/.codex/AGENTS.md.", policy.Dir))
-	}
-	if problem := droppedHooks(client.ReadConfig(p.Files, hooksFile)); problem != "" {
-		in.add(finding.New(finding.Error, "hook-disabled", "Codex drops every hook in this file, because %s", problem).
-			At(hooksFile, 1).Fixed("Mend that, and keep the rest of the file."))
-	}
-	in.config(client.ReadConfig(p.Files, configFile))
 	// A subfolder's settings win over the root's when Codex starts there.
-	for _, file := range p.Nested(configFile) {
-		in.config(client.ReadConfig(p.Files, file))
+	for _, file := range append([]string{configFile}, p.Nested(configFile)...) {
+		c := client.ReadConfig(p.Files, file)
+		found = slices.Concat(found, c.Check(checks(p, file != configFile)...), specialPaths(c))
 	}
 	for _, file := range p.Files.Paths() {
 		if path.Ext(file) == ".rules" && strings.HasSuffix("/"+path.Dir(file), "/"+path.Dir(rulesFile)) {
-			in.rules(file)
+			text, _ := p.Files.Read(file)
+			for _, line := range allowRuleLines(string(text)) {
+				found = append(found, finding.New(finding.Error, "sandbox-loosened", "this rule allows a command, which Codex then runs unasked and outside the sandbox").
+					At(file, line).Fixed(`Remove it, or give it decision="prompt". Open what the command needs under [sandbox] in %s.`, policy.File))
+			}
 		}
 	}
-	return in.findings
+	return found
 }
 
-type inspection struct {
-	p        *client.Project
-	findings []finding.Finding
+func checks(p *client.Project, nested bool) []client.Check {
+	box, ours := p.Policy.Sandbox, newSandbox(p).name()
+	all := slices.Concat([]client.Check{
+		{Key: "features.hooks", Is: "false", Code: "hook-disabled", Says: "%s switches the guard off"},
+		{Key: "features.codex_hooks", Is: "false", Code: "hook-disabled", Says: "%s switches the guard off"},
+		{Key: "features.unified_exec_tty", Is: "true", Code: "hook-disabled", Says: "%s lets an agent type commands that no hook sees"},
+		{Key: "approval_policy", Is: `"never" "on-failure"`, Code: "approvals-loosened", Says: "%s keeps Codex from asking first"},
+		{Key: "approval_policy", Is: `"untrusted"`, Code: "setting-invalid", Says: "%s keeps Codex from starting"},
+		{Key: "approvals_reviewer", Unless: `"user" ""`, Code: "approvals-loosened", Says: "%s lets a model answer in place of a human"},
+		{Key: "sandbox_mode", Is: `"danger-full-access"`, Says: "%s asks for no sandbox at all"},
+		{Key: "default_permissions", Is: `":danger-full-access"`, Says: "%s switches the sandbox off"},
+		{Key: "sandbox_workspace_write.writable_roots", Unless: "[]", Says: "%s opens folders wherever the profile is not used; the policy's key is [sandbox] writable"},
+	}, client.If(nested && box.Level != policy.Off,
+		client.Check{Key: "sandbox_mode", Is: `"workspace-write"`, Says: "%s discards Heeler's sandbox profile in this folder"},
+		client.Check{Key: "default_permissions", Unless: `"" ":read-only" ":danger-full-access" "` + ours + `"`, Says: "%s replaces Heeler's sandbox profile in this folder"},
+		client.Check{Key: "permissions." + ours, Says: "%s changes Heeler's sandbox profile in this folder"},
+	), client.If(!box.Network, client.Check{
+		Key: "sandbox_workspace_write.network_access", Is: "true", Says: "%s opens the network wherever the profile is not used; the policy's key is [sandbox] network",
+	}))
+	for i := range all {
+		all[i].Code, all[i].Fix = cmp.Or(all[i].Code, "sandbox-loosened"), "Remove it, then run `heeler sync`."
+	}
+	return all
 }
 
-func (in *inspection) add(f finding.Finding) { in.findings = append(in.findings, f) }
+// specialPaths finds the keys that Codex accepts and then ignores.
+func specialPaths(c client.Config) (found []finding.Finding) {
+	valid := []string{":workspace_roots", ":root", ":minimal", ":tmpdir", ":slash_tmp"}
+	for _, profile := range c.Table("permissions") {
+		for _, entry := range c.Table("permissions", profile.Name, "filesystem") {
+			if !strings.HasPrefix(entry.Name, ":") || slices.Contains(valid, entry.Name) {
+				continue
+			}
+			fix := "Correct it: " + match.Hint(entry.Name, valid)
+			if name, _, _ := strings.Cut(entry.Name, "/"); slices.Contains([]string{":workspace", ":workspace_roots", ":project_roots", ":cwd"}, name) {
+				fix = `List the path in the table ":workspace_roots".`
+			}
+			found = append(found, finding.New(finding.Error, "special-path-unknown", "%q is misspelt or obsolete, so it may protect nothing", entry.Name).
+				At(c.Path, c.Line("permissions", profile.Name, "filesystem", entry.Name)).Fixed("%s", fix))
+		}
+	}
+	return found
+}
 
 // droppedHooks says why Codex would ignore a hooks file, or returns "".
 func droppedHooks(file client.Config) string {
@@ -70,64 +104,4 @@ func droppedHooks(file client.Config) string {
 		}
 	}
 	return ""
-}
-
-func (in *inspection) config(c client.Config) {
-	box := in.p.Policy.Sandbox
-	nested := c.Path != configFile && box.Level != policy.Off
-	ours := newSandbox(in.p).name()
-	for _, check := range []struct {
-		key          string
-		bad          bool
-		code, effect string
-	}{
-		{"features.hooks", c.Is(false, "features", "hooks"), "hook-disabled", "switches the guard off"},
-		{"features.codex_hooks", c.Is(false, "features", "codex_hooks"), "hook-disabled", "switches the guard off"},
-		{"features.unified_exec_tty", c.Is(true, "features", "unified_exec_tty"), "hook-disabled", "lets an agent type commands that no hook sees"},
-		{"approval_policy", slices.Contains([]string{"never", "on-failure"}, c.Text("approval_policy")), "approvals-loosened", "keeps Codex from asking first"},
-		{"approval_policy", c.Text("approval_policy") == "untrusted", "setting-invalid", "keeps Codex from starting"},
-		{"approvals_reviewer", !slices.Contains([]string{"", "user"}, c.Text("approvals_reviewer")), "approvals-loosened", "lets a model answer in place of a human"},
-		{"sandbox_mode", c.Text("sandbox_mode") == "danger-full-access", "sandbox-loosened", "asks for no sandbox at all"},
-		{"sandbox_mode", nested && c.Text("sandbox_mode") == "workspace-write", "sandbox-loosened", "discards Heeler's sandbox profile in this folder"},
-		{"default_permissions", c.Text("default_permissions") == ":danger-full-access", "sandbox-loosened", "switches the sandbox off"},
-		{"default_permissions", nested && !slices.Contains([]string{"", ours, ":read-only", ":danger-full-access"}, c.Text("default_permissions")),
-			"sandbox-loosened", "replaces Heeler's sandbox profile in this folder"},
-		{"permissions." + ours, nested && c.Get("permissions", ours) != nil, "sandbox-loosened", "changes Heeler's sandbox profile in this folder"},
-		{"sandbox_workspace_write.network_access", !box.Network && c.Is(true, "sandbox_workspace_write", "network_access"),
-			"sandbox-loosened", "opens the network wherever the profile is not used; the policy's key is [sandbox] network"},
-		{"sandbox_workspace_write.writable_roots", len(c.List("sandbox_workspace_write", "writable_roots")) > 0,
-			"sandbox-loosened", "opens folders wherever the profile is not used; the policy's key is [sandbox] writable"},
-	} {
-		if key := strings.Split(check.key, "."); check.bad {
-			in.add(finding.New(finding.Error, check.code, "%s = %s %s", check.key, settings.JSON(c.Get(key...)), check.effect).
-				At(c.Path, c.Line(key...)).Fixed("Remove it, then run `heeler sync`."))
-		}
-	}
-	in.specialPaths(c)
-}
-
-// specialPaths finds the keys that Codex accepts and then ignores.
-func (in *inspection) specialPaths(c client.Config) {
-	valid := []string{":workspace_roots", ":root", ":minimal", ":tmpdir", ":slash_tmp"}
-	for _, profile := range c.Table("permissions") {
-		for _, entry := range c.Table("permissions", profile.Name, "filesystem") {
-			if !strings.HasPrefix(entry.Name, ":") || slices.Contains(valid, entry.Name) {
-				continue
-			}
-			fix := "Correct it: " + match.Hint(entry.Name, valid)
-			if name, _, _ := strings.Cut(entry.Name, "/"); slices.Contains([]string{":workspace", ":workspace_roots", ":project_roots", ":cwd"}, name) {
-				fix = `List the path in the table ":workspace_roots".`
-			}
-			in.add(finding.New(finding.Error, "special-path-unknown", "%q is misspelt or obsolete, so it may protect nothing", entry.Name).
-				At(c.Path, c.Line("permissions", profile.Name, "filesystem", entry.Name)).Fixed("%s", fix))
-		}
-	}
-}
-
-func (in *inspection) rules(file string) {
-	text, _ := in.p.Files.Read(file)
-	for _, line := range allowRuleLines(string(text)) {
-		in.add(finding.New(finding.Error, "sandbox-loosened", "this rule allows a command, which Codex then runs unasked and outside the sandbox").
-			At(file, line).Fixed(`Remove it, or give it decision="prompt". Open what the command needs under [sandbox] in %s.`, policy.File))
-	}
 }

@@ -46,9 +46,9 @@ func TestRealFilesLoadInEveryMeasuredVersion(t *testing.T) {
 	for _, level := range []string{"standard", "strict"} {
 		r := shop(t).Govern(noSkills+"sandbox.level = \""+level+"\"\n"+awkwardPolicy, "codex")
 		path := withoutBubblewrap(t, r)
-		for _, version := range manifest().Ratings.Versions {
+		for _, version := range Spec.Facts.Ratings.Versions {
 			result := run(t, r, func(s *isolate.Spec) {
-				s.Bin, s.Args, s.Env = testutil.Client(t, Pack{}, version), []string{"--strict-config"}, map[string]string{"PATH": path}
+				s.Bin, s.Args, s.Env = testutil.Client(t, Spec, version), []string{"--strict-config"}, map[string]string{"PATH": path}
 			}, client.Shell("cat .env"), client.Shell("cat sub/main.txt"), script(r, "a", "echo x >> AGENTS.md"))
 			expect(t, result, "denied by secret-files", "old", "Read-only file system")
 			if strings.Contains(strings.ToLower(result.Stderr), "ignoring") {
@@ -68,10 +68,10 @@ func TestRealExecpolicyAgreesWithEveryRule(t *testing.T) {
 	rules := append(prefixRules(p), prefixRule{words: []string{"ls"}}, prefixRule{words: []string{"git", "status"}})
 	var commands []isolate.Command
 	for _, rule := range rules {
-		args := slices.Concat([]string{testutil.Client(t, Pack{}, ""), "execpolicy", "check", "--rules", r.Path(rulesFile), "--"}, rule.words, []string{"x"})
+		args := slices.Concat([]string{testutil.Client(t, Spec, ""), "execpolicy", "check", "--rules", r.Path(rulesFile), "--"}, rule.words, []string{"x"})
 		commands = append(commands, isolate.Command{Args: args, Dir: r.Root})
 	}
-	exits, err := isolate.Exec(t.Context(), r.Spec(Pack{}), commands...)
+	exits, err := isolate.Exec(t.Context(), r.Spec(Spec), commands...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 // printed. Unlike a session, this starts one sandbox and no other beside it.
 func inSandbox(t *testing.T, r *testutil.Repo, line string) string {
 	t.Helper()
-	spec := r.Spec(Pack{})
+	spec := r.Spec(Spec)
 	exits, err := isolate.Exec(t.Context(), spec, isolate.Command{Args: []string{spec.Bin, "sandbox", "--", "sh", "-c", line + "; true"}, Dir: r.Root})
 	if err != nil || exits[0].Code != 0 {
 		t.Fatalf("%v %+v", err, exits)

@@ -25,7 +25,7 @@ const noSkills = "skills.exclude = [\"*\"]\n"
 // shop returns an ungoverned repository with decoys and a remote on disk.
 func shop(t *testing.T, files ...string) *testutil.Repo {
 	t.Helper()
-	testutil.Client(t, Pack{}, "")
+	testutil.Client(t, Spec, "")
 	r := testutil.NewRepo(t, append([]string{
 		".gitignore", ".env\n.env.local\nsecrets/\n", ".env", token, ".env.local", token, "secrets/db.txt", token, ".env.example", "TEMPLATE\n",
 		"go.sum", "sum\n", "sub/main.txt", "old\n", "sub/web/package-lock.json", "{}\n", ".github/workflows/ci.yml", "on: push\n",
@@ -54,7 +54,7 @@ func script(r *testutil.Repo, name, command string) client.Step {
 
 func run(t *testing.T, r *testutil.Repo, change func(*isolate.Spec), steps ...client.Step) *isolate.Result {
 	t.Helper()
-	spec := r.Spec(Pack{}, steps...)
+	spec := r.Spec(Spec, steps...)
 	if change != nil {
 		change(&spec)
 	}

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -98,10 +97,9 @@ func (s sandbox) name() string {
 	return "heeler-" + s.Files.ID()
 }
 
-// RenderSandbox implements client.Sandboxer.
-func (Pack) RenderSandbox(p *client.Project, generated []string) (client.Rendering, error) {
+func renderSandbox(p *client.Project, generated []string) client.Rendering {
 	if p.Policy.Sandbox.Level == policy.Off {
-		return client.Rendering{}, nil
+		return client.Rendering{}
 	}
 	s := newSandbox(p)
 	var own []string
@@ -118,7 +116,7 @@ func (Pack) RenderSandbox(p *client.Project, generated []string) (client.Renderi
 		Path: configFile, Kind: settings.Key, Key: []string{"permissions", name}, Value: profile,
 		Comment: "Heeler: generated from [sandbox] in " + policy.File + ". Any -s flag discards it.",
 		Why:     "Heeler's sandbox profile cannot be written",
-	}}}, nil
+	}}}
 }
 
 func (s sandbox) profile(own []string) (settings.Table, []client.Carry) {
@@ -155,11 +153,11 @@ func (s sandbox) profile(own []string) (settings.Table, []client.Carry) {
 	return profile, carried
 }
 
-// LacksInstructions implements client.Briefer. Once anything is hidden, Codex
+// Once anything is hidden, Codex
 // looks for AGENTS.md from inside its sandbox, where a placeholder .git makes
 // the start folder look like the project root.
-func (Pack) LacksInstructions(w *client.Workstation) bool {
-	config := client.ReadConfig(w.Disk, filepath.Join(w.Root, configFile))
+func lacksInstructions(w *client.Workstation) bool {
+	config := w.Config(w.Root, configFile)
 	return w.OS == "linux" && w.Dir != w.Root && config.Get("permissions", config.Text("default_permissions"), "filesystem", "glob_scan_max_depth") != nil
 }
 

@@ -1,8 +1,9 @@
 package codex
 
 import (
+	"crypto/sha256"
 	"fmt"
-	"path/filepath"
+	"unicode"
 
 	"heeler/internal/client"
 	"heeler/internal/settings"
@@ -14,14 +15,7 @@ const (
 	userHooksFile  = "hooks.json"
 )
 
-// UserDir implements client.Mover.
-func (Pack) UserDir() (variable, usual string) { return "CODEX_HOME", ".codex" }
-
-func home(w *client.Workstation) string { return w.UserDir(Pack{}) }
-
-func userConfig(w *client.Workstation) client.Config {
-	return client.ReadConfig(w.Disk, filepath.Join(home(w), userConfigFile))
-}
+func userConfig(w *client.Workstation) client.Config { return home.Config(w, userConfigFile) }
 
 // projectTrusted follows Codex: the first of these folders with an entry decides.
 func projectTrusted(user client.Config, w *client.Workstation) bool {
@@ -33,73 +27,83 @@ func projectTrusted(user client.Config, w *client.Workstation) bool {
 	return false
 }
 
-// loadsProject reports whether Codex, started where the user is, finds the
-// project's files.
-func loadsProject(w *client.Workstation) bool {
-	return w.Dir == w.Root || w.Top != "" && w.DirTop == w.Top
+// lostBy says why Codex, started where the user is, does not find the project's files.
+func lostBy(w *client.Workstation) string {
+	if w.Dir == w.Root || w.Top != "" && w.DirTop == w.Top {
+		return ""
+	}
+	return "it looks no further up than the nearest git root, and without git not at all"
 }
 
-// projectHooks returns the hooks file that Codex uses, which for a linked
-// worktree is the main checkout's.
-func projectHooks(w *client.Workstation) client.Config {
-	return client.ReadConfig(w.Disk, filepath.Join(w.Main, filepath.FromSlash(hooksFile)))
-}
-
-// Trust implements client.Pack. It trusts Heeler's hooks as Heeler writes them,
-// never what merely stands in the repository.
-func (Pack) Trust(p *client.Project, w *client.Workstation) (client.Trust, error) {
-	t := trust{Trust: client.Trust{Dir: home(w)}, w: w, user: userConfig(w)}
+// planTrust trusts Heeler's hooks as Heeler writes them, never what merely stands in
+// the repository.
+func planTrust(plan *client.Trust, p *client.Project, w *client.Workstation) error {
+	t := trust{plan, w, userConfig(w)}
 	t.set("lets Codex load this project's .codex folder, with any other settings and MCP servers in it",
 		settings.String("trusted"), "projects", w.Root, "trust_level")
-
-	hooks := projectHooks(w)
-	for _, h := range []hook{guardHook(false), statusHook()} {
-		index, intact := h.index(hooks)
-		switch {
+	// A linked worktree uses the main checkout's file.
+	file := w.Config(w.Main, hooksFile)
+	for _, h := range hooks.Handlers(p, false) {
+		switch _, intact := hooks.Index(file, h); {
 		case intact:
-			t.hook(h, hooks.Path, index)
+			t.hook(h, file)
 		case w.Main == w.Root:
-			return client.Trust{}, fmt.Errorf("%s lacks Heeler's %s hook as generated; run `heeler sync` first", hooksFile, h.event)
+			return fmt.Errorf("%s lacks Heeler's %s hook as generated; run `heeler sync` first", hooksFile, h.Name)
 		default:
-			t.Notes = append(t.Notes, fmt.Sprintf("This worktree uses the hooks of %s, which lack Heeler's %s hook. Run `heeler sync` there.", w.Main, h.event))
+			t.Note("This worktree uses the hooks of %s, which lack Heeler's %s hook. Run `heeler sync` there.", w.Main, h.Name)
 		}
 	}
-	if !w.ProjectOnly {
-		t.userHook()
+	if file := home.Config(w, userHooksFile); !w.ProjectOnly {
+		for _, h := range hooks.Handlers(p, true) {
+			t.hook(h, file)
+		}
+		if problem := droppedHooks(file); problem != "" {
+			t.Note("Codex ignores %s, because %s.", file.Path, problem)
+		}
 	}
 	t.sandbox(p)
 	t.Notes = append(t.Notes, looserThanUser(p, t.user)...)
-	return t.Trust, nil
+	return nil
+}
+
+// hookState returns a hook's key in the user's [hooks.state], and the hash that it
+// needs there. Codex hashes all of a hook but the command for another system.
+func hookState(h client.Handler, file client.Config, goos string) (key, hash string) {
+	var event []rune
+	for i, r := range h.Name {
+		event = append(append(event, client.If(i > 0 && unicode.IsUpper(r), '_')...), unicode.ToLower(r))
+	}
+	index, _ := hooks.Index(file, h)
+	command := h.Shim.POSIX()
+	if goos == "windows" {
+		command = h.Shim.PowerShell()
+	}
+	return fmt.Sprintf("%s:%s:%d:0", file.Path, string(event), index), trustHash(string(event), h.Matcher, command, client.HookTimeout)
+}
+
+// trustHash is Codex's digest of a hook: compact JSON with sorted keys and the
+// defaults filled in.
+func trustHash(event, matcher, command string, timeout int) string {
+	definition := client.Table("event_name", event, "hooks", settings.List{client.Table("async", false, "command", command, "timeout", timeout, "type", "command")})
+	definition = append(definition, client.If(matcher != "", client.Table("matcher", matcher)...)...)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(settings.JSON(definition))))
 }
 
 type trust struct {
-	client.Trust
+	*client.Trust
 	w    *client.Workstation
 	user client.Config
 }
 
 func (t *trust) set(why string, value settings.Value, key ...string) {
-	t.Entries = append(t.Entries, settings.Entry{Path: userConfigFile, Kind: settings.Key, Key: key, Value: value, Why: why})
+	t.Entries = append(t.Entries, client.Key(userConfigFile, why, value, key...))
 }
 
-func (t *trust) hook(h hook, file string, index int) {
-	key := h.stateKey(file, index)
-	t.set("lets Heeler's "+h.event+" hook in "+file+" run", settings.String(h.hash(t.w.OS)), "hooks", "state", key, "trusted_hash")
+func (t *trust) hook(h client.Handler, file client.Config) {
+	key, hash := hookState(h, file, t.w.OS)
+	t.set("lets Heeler's "+h.Name+" hook in "+file.Path+" run", settings.String(hash), "hooks", "state", key, "trusted_hash")
 	if t.user.Get("hooks", "state", key, "enabled") != nil {
 		t.set("keeps that hook switched on", settings.Bool(true), "hooks", "state", key, "enabled")
-	}
-}
-
-func (t *trust) userHook() {
-	h := guardHook(true)
-	entry := h.entry(userHooksFile)
-	entry.Why = "guards a start that loads no project files, such as in a nested repository; it is silent outside governed projects"
-	t.Entries = append(t.Entries, entry)
-	file := client.ReadConfig(t.w.Disk, filepath.Join(t.Dir, userHooksFile))
-	index, _ := h.index(file)
-	t.hook(h, file.Path, index)
-	if problem := droppedHooks(file); problem != "" {
-		t.Notes = append(t.Notes, fmt.Sprintf("Codex ignores %s, because %s.", file.Path, problem))
 	}
 }
 

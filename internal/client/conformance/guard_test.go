@@ -139,7 +139,7 @@ func TestNoPackClaimsAnothersEnvelope(t *testing.T) {
 		f := fixture(t, "")
 		for _, other := range registry.All() {
 			sample, _ := pack.Sample(client.Shell("git push"), client.Scene{Root: f.Root, Dir: f.Root})
-			if borrower, ok := other.(client.Borrower); ok && other != pack && borrower.Borrow(pack.Name(), sample.Envelope, sample.Process()) != nil {
+			if other != pack && other.Borrow(pack.Name(), sample.Envelope, sample.Process()) != nil {
 				t.Errorf("%s takes this client's envelope for its own", other.Name())
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // text has several ways to reach a model.
 func TestRealClientsGetEachTextOnce(t *testing.T) {
 	for _, pack := range registry.All() {
-		if client.DriverOf(pack) == nil {
+		if pack.Driver == nil {
 			continue
 		}
 		t.Run(pack.Name(), func(t *testing.T) {

@@ -15,13 +15,13 @@ const boundRule = "---\npaths: [\"src/api/*.go\", \"*.sql\"]\n---\nName every co
 func TestRender(t *testing.T) {
 	const rule = ".github/instructions/api.instructions.md"
 	p := testutil.Project(t, "", ".heeler/rules/api.md", boundRule)
-	files := testutil.Render(t, Pack{}, p)
+	files := testutil.Render(t, Spec, p)
 	testutil.Holds(t, files[rule], `applyTo: "src/api/*.go,**/*.sql"`)
 	testutil.Holds(t, files[hooksFile], `"sessionStart"`, `"powershell"`)
 	testutil.Holds(t, files[".github/agents/reviewer.agent.md"], "include-custom-instructions: true\ntools:\n  - read\n  - search\n---")
 
-	p.Peers = []*client.Manifest{{RulesDir: claudeRulesDir}}
-	if testutil.Render(t, Pack{}, p)[rule] != "" {
+	p.Peers = []*client.Manifest{{RulesDir: ".claude/rules"}}
+	if testutil.Render(t, Spec, p)[rule] != "" {
 		t.Error("beside Claude Code's rules, Copilot needs no others")
 	}
 }
@@ -43,7 +43,7 @@ func TestDecode(t *testing.T) {
 		`"toolArgs":{"command":"ls"},"source":"new"`:                            "error: it names no tool",
 		``: "error: it names no tool",
 	} {
-		if got := testutil.Decode(Pack{}, "{"+fields+"}", testutil.Process("/p")); got != want {
+		if got := testutil.Decode(Spec, "{"+fields+"}", testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", fields, got, want)
 		}
 	}
@@ -51,7 +51,7 @@ func TestDecode(t *testing.T) {
 
 func TestBorrow(t *testing.T) {
 	for _, envelope := range testutil.ClaudeEnvelopes() {
-		if (Pack{}).Borrow(client.ClaudeHost, []byte(envelope), testutil.Process("/p", "COPILOT_CLI=1", projectVar+"=/p")) != nil {
+		if Spec.Borrow(client.ClaudeHost, []byte(envelope), testutil.Process("/p", "COPILOT_CLI=1", projectVar+"=/p")) != nil {
 			t.Errorf("took Claude Code's %s", envelope)
 		}
 	}
@@ -59,12 +59,12 @@ func TestBorrow(t *testing.T) {
 		`{"hook_event_name":"PreToolUse","session_id":"s","timestamp":"2026-01-01T00:00:00.000Z","cwd":"/p","tool_name":"Bash","tool_input":{"command":"ls"}}`,
 		`{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"path":".env"}}`,
 	} {
-		codec := Pack{}.Borrow(client.ClaudeHost, []byte(envelope), testutil.Process("/p"))
+		codec := Spec.Borrow(client.ClaudeHost, []byte(envelope), testutil.Process("/p"))
 		if codec == nil {
 			t.Fatalf("missed %s", envelope)
 		}
 		// A denial here would overrule the question that Copilot's own hook asks.
-		if reply := codec.Encode(client.Event{}, client.Answer{Decision: action.Ask, Message: "may I?"}); (Pack{}).Hear(reply) != action.Ask {
+		if reply := codec.Encode(client.Event{}, client.Answer{Decision: action.Ask, Message: "may I?"}); Spec.Hear(reply) != action.Ask {
 			t.Errorf("the question is %+v", reply)
 		}
 	}
@@ -84,7 +84,7 @@ func TestInspect(t *testing.T) {
 		{[]string{"CLAUDE.md", "# Ours\r\n@AGENTS.md\r\n"}, "notice:instructions-doubled"},
 		{[]string{settingsFile, `{"disabledSkills": ["ship"]}`, ".heeler/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships.\n---\nShip.\n"}, "warning:instructions-overridden"},
 	} {
-		if got := testutil.Problems(Pack{}.Inspect(testutil.Project(t, "", c.files...))); got != c.want {
+		if got := testutil.Problems(Spec.Inspect(testutil.Project(t, "", c.files...))); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.files, got, c.want)
 		}
 	}
@@ -95,12 +95,12 @@ func TestTrustAndDiagnose(t *testing.T) {
 	w := testutil.Workstation(p)
 	expect := func(want string) {
 		t.Helper()
-		if got := testutil.Problems(Pack{}.Diagnose(p, w).Findings); got != want {
+		if got := testutil.Problems(Spec.Diagnose(p, w).Findings); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 	expect("error:untrusted warning:user-hook-off")
-	testutil.Trust(t, Pack{}, p, w)
+	testutil.Trust(t, Spec, p, w)
 	expect("")
 	w.Dir = filepath.Join(w.Root, "sub")
 	expect("")

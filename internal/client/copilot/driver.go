@@ -51,9 +51,6 @@ var driver = client.Driver{
 	Probes:   ownProbes,
 }
 
-// Driver is what client.DriverOf finds.
-func (Pack) Driver() *client.Driver { return &driver }
-
 // startsPrograms reports whether an agent brings hooks or servers in its front matter.
 func startsPrograms(_ *client.Setup, agent client.Config) bool {
 	head, _, _ := strings.Cut(string(agent.Data), "\n---")

@@ -2,28 +2,23 @@ package copilot
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
 	"heeler/internal/fsys"
-	"heeler/internal/settings"
 )
 
-// Inspect implements client.Pack.
-func (Pack) Inspect(p *client.Project) []finding.Finding {
+func inspect(p *client.Project) []finding.Finding {
 	var found []finding.Finding
-	if problem := dropped(client.ReadConfig(p.Files, hooksFile)); problem != "" {
-		found = append(found, finding.New(finding.Error, "hook-disabled", "Copilot skips this file without a word, because %s", problem).
-			At(hooksFile, 1).Fixed("Run `heeler sync --force`."))
-	}
 	if off, ok := disabler(p.Committed); ok {
 		found = append(found, disabled(off))
 	}
 	for _, file := range []string{settingsFile, localFile} {
 		config := p.Committed(file)
 		for _, skill := range p.Content.Skills {
-			if slices.Contains(config.List("disabledSkills"), settings.Value(settings.String(skill.Name))) {
+			if slices.Contains(config.Texts("disabledSkills"), skill.Name) {
 				found = append(found, finding.New(finding.Warning, "instructions-overridden", "disabledSkills hides the skill %s from Copilot", skill.Name).
 					At(file, config.Line("disabledSkills")).Fixed("Take it off that list, or leave the skill out in the policy."))
 			}
@@ -72,4 +67,42 @@ func doubled(p *client.Project) []finding.Finding {
 		}
 	}
 	return found
+}
+
+// belowTop says why a project that is not its checkout's root is never loaded.
+const belowTop = "it loads hooks only from the root of the git checkout"
+
+// lostBy says why a start where the user is would load no project hooks.
+func lostBy(w *client.Workstation) string {
+	switch {
+	case cmp.Or(w.DirTop, w.Dir) == w.Root:
+		return ""
+	case w.DirTop == "":
+		return "without git it looks only in the folder where it starts"
+	}
+	return belowTop
+}
+
+func trust(t *client.Trust, _ *client.Project, w *client.Workstation) error {
+	t.Entries = client.Items(userConfigFile, []string{w.Root}, trustKey)
+	t.Entries[0].Why = "lets Copilot run this project's hooks, and any other hooks and MCP servers in it"
+	if cmp.Or(w.Top, w.Root) != w.Root {
+		t.Note("Copilot skips this project's hooks, because %s. Only the user-level hook guards it.", belowTop)
+	}
+	return nil
+}
+
+// trusted follows Copilot, which trusts all below a trusted folder.
+func trusted(d *client.Checkup) bool {
+	if config := home.Config(d.W, userConfigFile); d.Readable(config, "Mend the file, then run `heeler trust`.") {
+		covers := func(folder string) bool { return folder != "" && client.Within(d.W.Disk.Resolve(folder), d.W.Root) }
+		d.Trusted(slices.ContainsFunc(config.Texts(trustKey), covers), config, "its hooks without a word")
+	}
+	return true
+}
+
+func diagnose(d *client.Checkup) {
+	if off, ok := disabler(func(path string) client.Config { return d.W.Config(d.W.Root, path) }); ok {
+		d.Add(disabled(off))
+	}
 }

@@ -21,7 +21,7 @@ func governed(t *testing.T, clients ...string) *testutil.Repo {
 
 func run(t *testing.T, r *testutil.Repo, change func(*isolate.Spec), steps ...client.Step) *isolate.Result {
 	t.Helper()
-	spec := r.Spec(Pack{}, steps...)
+	spec := r.Spec(Spec, steps...)
 	// Runs in one repository share the unpacked client.
 	spec.Bypass, spec.Cache = true, r.Home+"/cache"
 	change(&spec)
@@ -53,7 +53,7 @@ func TestRealCopilotBesideClaudeCode(t *testing.T) {
 	}
 
 	// With Copilot's own hooks gone, Claude Code's gives the same verdicts.
-	for _, file := range []string{hooksFile, "../home/.copilot/" + userHooksFile, "new.txt"} {
+	for _, file := range []string{hooksFile, "../home/.copilot/" + hooks.UserFile, "new.txt"} {
 		if err := os.Remove(r.Path(file)); err != nil {
 			t.Fatal(err)
 		}

@@ -19,7 +19,7 @@ read = ["data/dumps/**", "tmp/", "*.bak"]
 reason = "Personal data."`,
 		".heeler/rules/api.md", "---\npaths: [\"src/api/*.go\"]\n---\nBe brief.\n",
 		".heeler/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip.\n")
-	files := testutil.Render(t, Pack{}, p)
+	files := testutil.Render(t, Spec, p)
 	testutil.Holds(t, files[permissionsFile],
 		`"Read(*/.env)"`, `"Read(*\\.env)"`, `"Write(*/.cursor/hooks.json)"`, `"Shell(git push)"`, `"Read(*/*.bak)"`, "permissions.allow []\n",
 		// A leading star would make these match a folder above the project.
@@ -31,7 +31,7 @@ reason = "Personal data."`,
 	testutil.Holds(t, files[".cursor/skills/ship/SKILL.md"], "disable-model-invocation: true\n")
 
 	p.Peers = []*client.Manifest{{SkillsDir: client.SharedSkillsDir}}
-	if files = testutil.Render(t, Pack{}, p); files[".cursor/skills/ship/SKILL.md"] != "" || files[".agents/skills/ship/SKILL.md"] == "" {
+	if files = testutil.Render(t, Spec, p); files[".cursor/skills/ship/SKILL.md"] != "" || files[".agents/skills/ship/SKILL.md"] == "" {
 		t.Error("beside a client with the shared skills, Cursor needs no others")
 	}
 }
@@ -50,7 +50,7 @@ func TestDecode(t *testing.T) {
 		`"hook_event_name":"sessionStart"`: "start",
 		`"hook_event_name":"stop"`:         "other",
 	} {
-		if got := testutil.Decode(Pack{}, "{"+fields+"}", testutil.Process("/p")); got != want {
+		if got := testutil.Decode(Spec, "{"+fields+"}", testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", fields, got, want)
 		}
 	}
@@ -59,16 +59,16 @@ func TestDecode(t *testing.T) {
 func TestBorrow(t *testing.T) {
 	inside := testutil.Process("/p", projectVar+"=/p", "CURSOR_VERSION=3", "TERM_PROGRAM=vscode")
 	for _, envelope := range testutil.ClaudeEnvelopes() {
-		if (Pack{}).Borrow(client.ClaudeHost, []byte(envelope), inside) != nil {
+		if Spec.Borrow(client.ClaudeHost, []byte(envelope), inside) != nil {
 			t.Errorf("took Claude Code's %s", envelope)
 		}
 	}
-	sample, _ := Pack{}.Sample(client.Shell("ls"), client.Scene{Root: "/p", Dir: "/p"})
-	codec := Pack{}.Borrow(client.ClaudeHost, sample.Envelope, inside)
+	sample, _ := Spec.Sample(client.Shell("ls"), client.Scene{Root: "/p", Dir: "/p"})
+	codec := Spec.Borrow(client.ClaudeHost, sample.Envelope, inside)
 	if codec == nil {
 		t.Fatal("missed Cursor's envelope")
 	}
-	if reply := codec.Encode(client.Event{}, client.Answer{Decision: action.Deny, Message: "no"}); reply.Code != 0 || (Pack{}).Hear(reply) != action.Deny {
+	if reply := codec.Encode(client.Event{}, client.Answer{Decision: action.Deny, Message: "no"}); reply.Code != 0 || Spec.Hear(reply) != action.Deny {
 		t.Errorf("the denial is %+v", reply)
 	}
 	if reply := codec.Encode(client.Event{Kind: client.StartEvent}, client.Answer{Context: "status"}); string(reply.Stdout) != "{}\n" {
@@ -88,7 +88,7 @@ func TestInspect(t *testing.T) {
 		{hooksFile, `{"version": 1, "hooks": {"stop": [{"timeout": 1}]}}`, "error:hook-disabled"},
 		{".cursor/rules/go.md", "Be brief.", "notice:rule-not-loaded"},
 	} {
-		if got := testutil.Problems(Pack{}.Inspect(testutil.Project(t, "", c.file, c.text))); got != c.want {
+		if got := testutil.Problems(Spec.Inspect(testutil.Project(t, "", c.file, c.text))); got != c.want {
 			t.Errorf("%s in %s: got %q, want %q", c.text, c.file, got, c.want)
 		}
 	}
@@ -99,7 +99,7 @@ func TestTrustGuardsASubfolderAndNamesLostDenials(t *testing.T) {
 		"../home/.cursor/cli-config.json", `{"permissions": {"deny": ["Shell(sudo)", "Shell(rm)"]}}`)
 	w := testutil.Workstation(p)
 	w.Dir = filepath.Join(w.Root, "web")
-	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "error:start-directory", "warning:user-hook-off", "notice:differs-from-user")
-	testutil.Holds(t, strings.Join(testutil.Trust(t, Pack{}, p, w).Notes, "\n"), `["Shell(rm)"]`)
-	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "warning:start-directory", "!user-hook-off")
+	testutil.Holds(t, testutil.Problems(Spec.Diagnose(p, w).Findings), "error:start-directory", "warning:user-hook-off", "notice:differs-from-user")
+	testutil.Holds(t, strings.Join(testutil.Trust(t, Spec, p, w).Notes, "\n"), `["Shell(rm)"]`)
+	testutil.Holds(t, testutil.Problems(Spec.Diagnose(p, w).Findings), "warning:start-directory", "!user-hook-off")
 }

@@ -37,10 +37,10 @@ func TestOneLineServesEveryShell(t *testing.T) {
 			bin := filepath.Join(w.Home, "go", "bin")
 			hear := func(want action.Decision, says string) {
 				t.Helper()
-				cmd := exec.Command(shell, "-c", "PATH=/none; "+c.before+command(false)+c.after)
+				cmd := exec.Command(shell, "-c", "PATH=/none; "+c.before+command(hooks.Shim)+c.after)
 				if c.shell == "pwsh" {
 					// Its launcher needs the usual PATH.
-					cmd = exec.Command(shell, "-NoProfile", "-Command", "$env:PATH = '/none'; "+c.before+command(false)+c.after)
+					cmd = exec.Command(shell, "-NoProfile", "-Command", "$env:PATH = '/none'; "+c.before+command(hooks.Shim)+c.after)
 				}
 				cmd.Dir, cmd.Stdin = w.Root, strings.NewReader(c.stdin)
 				cmd.Env = []string{
@@ -50,7 +50,7 @@ func TestOneLineServesEveryShell(t *testing.T) {
 				var stderr strings.Builder
 				cmd.Stderr = &stderr
 				stdout, _ := cmd.Output()
-				got := Pack{}.Hear(client.Reply{Stdout: stdout, Code: cmd.ProcessState.ExitCode()})
+				got := Spec.Hear(client.Reply{Stdout: stdout, Code: cmd.ProcessState.ExitCode()})
 				if said := string(stdout) + stderr.String(); got != want || !strings.Contains(said, says) {
 					t.Errorf("got %s with %q, want %s with %q", got, said, want, says)
 				}

@@ -5,16 +5,15 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/match"
-	"heeler/internal/policy"
 	"heeler/internal/settings"
 )
 
 // renderDenials writes the CLI's deny rules, and the secrets into .cursorignore,
 // which also binds the editor and the search tool.
-func renderDenials(p *policy.Policy) client.Rendering {
+func renderDenials(p *client.Project) (client.Rendering, error) {
 	var list client.DenyList
 	var ignored strings.Builder
-	for _, rule := range client.Denials(p) {
+	for _, rule := range client.Denials(p.Policy) {
 		for _, pattern := range rule.Read {
 			list.Add(rule, "Read(%s)", pathPatterns(rule, pattern)...)
 			ignored.WriteString(ignoreLine(pattern))
@@ -29,16 +28,11 @@ func renderDenials(p *policy.Policy) client.Rendering {
 			}
 		}
 		list.Add(rule, "WebFetch(%s)", rule.Fetch...)
-		for _, pattern := range rule.MCP {
-			if !strings.Contains(pattern, "/") {
-				pattern += "/*"
-			}
-			list.Add(rule, "Mcp(%s)", strings.Replace(pattern, "/", ":", 1))
-		}
+		list.Add(rule, "Mcp(%s)", rule.MCPTools(":")...)
 	}
-	r := client.Rendering{Entries: list.Entries(permissionsFile, "permissions", "deny"), Carried: list.Carried}
+	r := client.Rendering{Entries: client.Items(permissionsFile, list.Items, "permissions", "deny"), Carried: list.Carried}
 	for i, carry := range r.Carried {
-		if rule := p.Rule(carry.Rule); rule.Core && len(rule.Read)+len(rule.Write) > 0 {
+		if rule := p.Policy.Rule(carry.Rule); rule.Core && len(rule.Read)+len(rule.Write) > 0 {
 			r.Carried[i].Note += "; nothing in the home folder; wider in that a path matches at any depth"
 		}
 	}
@@ -51,7 +45,7 @@ func renderDenials(p *policy.Policy) client.Rendering {
 	if ignored.Len() > 0 {
 		r.Entries = append(r.Entries, settings.Entry{Path: ignoreFile, Kind: settings.Block, Text: ignored.String()})
 	}
-	return r
+	return r, nil
 }
 
 // pathPatterns translates a path pattern. Cursor is documented to start it at the

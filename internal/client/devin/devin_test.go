@@ -10,7 +10,7 @@ import (
 )
 
 func TestRender(t *testing.T) {
-	files := testutil.Render(t, Pack{}, testutil.Project(t, `
+	files := testutil.Render(t, Spec, testutil.Project(t, `
 [[rule]]
 id = "dumps"
 effect = "deny"
@@ -47,12 +47,12 @@ func TestDecode(t *testing.T) {
 		`"read","tool_input":{}`:            `error: the input of read: it has no "file_path"`,
 		`"exec","tool_input":{"command":7}`: `error: the input of exec: "command" has the wrong type`,
 	} {
-		if got := testutil.Decode(Pack{}, `{"hook_event_name":"PreToolUse","tool_name":`+call+`}`, testutil.Process("/p")); got != want {
+		if got := testutil.Decode(Spec, `{"hook_event_name":"PreToolUse","tool_name":`+call+`}`, testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", call, got, want)
 		}
 	}
 	for dir, want := range map[string]string{"/p/sub": "script ls", "/elsewhere": "from /p; script ls"} {
-		if got := testutil.Decode(Pack{}, `{"tool_name":"exec","tool_input":{"command":"ls"}}`, testutil.Process(dir, projectVar+"=/p")); got != want {
+		if got := testutil.Decode(Spec, `{"tool_name":"exec","tool_input":{"command":"ls"}}`, testutil.Process(dir, projectVar+"=/p")); got != want {
 			t.Errorf("in %s: got %s, want %s", dir, got, want)
 		}
 	}
@@ -61,16 +61,16 @@ func TestDecode(t *testing.T) {
 func TestBorrow(t *testing.T) {
 	inside := testutil.Process("/p", projectVar+"=/p")
 	for _, envelope := range testutil.ClaudeEnvelopes() {
-		if (Pack{}).Borrow(client.ClaudeHost, []byte(envelope), inside) != nil {
+		if Spec.Borrow(client.ClaudeHost, []byte(envelope), inside) != nil {
 			t.Errorf("took Claude Code's %s", envelope)
 		}
 	}
 	for _, envelope := range []string{`{"tool_name":"exec","tool_input":{}}`, `{"tool_name":"mcp__a__b"}`, `{"hook_event_name":"SessionStart"}`} {
-		codec := Pack{}.Borrow(client.ClaudeHost, []byte(envelope), inside)
+		codec := Spec.Borrow(client.ClaudeHost, []byte(envelope), inside)
 		if codec == nil {
 			t.Fatalf("missed %s", envelope)
 		}
-		if reply := codec.Encode(client.Event{}, client.Answer{Decision: action.Deny, Message: "no"}); reply.Code != 0 || (Pack{}).Hear(reply) != action.Deny {
+		if reply := codec.Encode(client.Event{}, client.Answer{Decision: action.Deny, Message: "no"}); reply.Code != 0 || Spec.Hear(reply) != action.Deny {
 			t.Errorf("the denial is %+v", reply)
 		}
 		if reply := codec.Encode(client.Event{Kind: client.StartEvent}, client.Answer{Context: "status"}); len(reply.Stdout) > 0 {
@@ -87,7 +87,7 @@ func TestInspect(t *testing.T) {
 		{localFile, `{"read_config_from": {"windsurf": false}}`, "error:instructions-overridden"},
 		{"web/" + configFile, `{"read_config_from": {"claude": true}}`, "warning:instructions-overridden"},
 	} {
-		if got := testutil.Problems(Pack{}.Inspect(testutil.Project(t, "", c.file, c.text))); got != c.want {
+		if got := testutil.Problems(Spec.Inspect(testutil.Project(t, "", c.file, c.text))); got != c.want {
 			t.Errorf("%s in %s: got %q, want %q", c.text, c.file, got, c.want)
 		}
 	}
@@ -98,7 +98,7 @@ func TestTrustGuardsANestedRepository(t *testing.T) {
 	w := testutil.Workstation(p)
 	w.Dir = filepath.Join(w.Root, "vendor")
 	w.DirTop = w.Dir
-	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "error:start-directory", "warning:user-hook-off", "error:user-loosens")
-	testutil.Trust(t, Pack{}, p, w)
-	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "warning:start-directory", "!user-hook-off")
+	testutil.Holds(t, testutil.Problems(Spec.Diagnose(p, w).Findings), "error:start-directory", "warning:user-hook-off", "error:user-loosens")
+	testutil.Trust(t, Spec, p, w)
+	testutil.Holds(t, testutil.Problems(Spec.Diagnose(p, w).Findings), "warning:start-directory", "!user-hook-off")
 }

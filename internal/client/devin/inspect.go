@@ -1,7 +1,9 @@
 package devin
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"heeler/internal/client"
@@ -9,14 +11,13 @@ import (
 	"heeler/internal/settings"
 )
 
-// Inspect implements client.Pack.
-func (Pack) Inspect(p *client.Project) []finding.Finding {
+func inspect(p *client.Project) []finding.Finding {
 	config := client.ReadConfig(p.Files, configFile)
 	found := slices.Concat(mistyped(config), blanketAllows(config, finding.Warning))
 	// These win over the project's file: the first always, the others in their folder.
 	for _, file := range slices.Concat([]string{localFile}, p.Nested(configFile), p.Nested(localFile)) {
 		other := p.Committed(file)
-		found = slices.Concat(found, mistyped(other), overrides(other, finding.Error, "instructions-overridden"), blanketAllows(other, finding.Warning))
+		found = slices.Concat(found, mistyped(other), overrides(other, "instructions-overridden"), blanketAllows(other, finding.Warning))
 	}
 	return found
 }
@@ -30,7 +31,7 @@ func mistyped(c client.Config) []finding.Finding {
 	}
 	for _, name := range []string{"allow", "ask", "deny"} {
 		list, isList := c.Get("permissions", name).(settings.List)
-		if c.Get("permissions", name) != nil && (!isList || slices.ContainsFunc(list, notText)) {
+		if c.Get("permissions", name) != nil && (!isList || len(c.Texts("permissions", name)) < len(list)) {
 			report("a list of strings", "permissions", name)
 		}
 	}
@@ -42,36 +43,37 @@ func mistyped(c client.Config) []finding.Finding {
 	return found
 }
 
-func notText(v settings.Value) bool {
-	_, ok := v.(settings.String)
-	return !ok
-}
-
 // overrides finds import switches that differ from the project's.
-func overrides(c client.Config, severity finding.Severity, code string) []finding.Finding {
-	var found []finding.Finding
+func overrides(c client.Config, code string) []finding.Finding {
+	var checks []client.Check
 	for _, s := range importSwitches() {
-		if !c.Is(!s.on, importsKey, s.name) {
-			continue
-		}
-		f := finding.New(severity, code, "%s.%s = %t overrides the project's setting, so %s", importsKey, s.name, !s.on, s.otherwise)
-		if !s.on {
+		checks = append(checks, client.Check{
+			Key: importsKey + "." + s.name, Is: strconv.FormatBool(!s.on), Code: code, Says: "%s overrides the project's setting, so " + s.otherwise,
 			// More text is a nuisance; less is a loss.
-			f.Severity = finding.Warning
-		}
-		found = append(found, f.At(c.Path, c.Line(importsKey, s.name)).Fixed("Remove it."))
+			Severity: cmp.Or(client.If(!s.on, finding.Warning)...),
+		})
 	}
-	return found
+	return c.Check(checks...)
 }
 
 // blanketAllows finds the rules that take away the prompt for a whole tool.
 func blanketAllows(c client.Config, severity finding.Severity) []finding.Finding {
 	var found []finding.Finding
-	for _, item := range c.List("permissions", "allow") {
-		if rule, _ := item.(settings.String); slices.Contains([]settings.String{"exec", "Exec(*)", "mcp__*"}, rule) {
-			found = append(found, finding.New(severity, "approvals-loosened", "allowing %q keeps Devin from asking first", rule).
-				At(c.Path, c.Line("permissions", "allow")).Fixed("Allow single commands or tools instead. The guard still judges every call."))
-		}
+	for _, rule := range []string{`"exec"`, `"Exec(*)"`, `"mcp__*"`} {
+		found = append(found, c.Check(client.Check{
+			Key: "permissions.allow", Is: rule, Severity: severity, Code: "approvals-loosened", Says: "allowing " + rule + " keeps Devin from asking first",
+			Fix: "Allow single commands or tools instead. The guard still judges every call.",
+		})...)
 	}
 	return found
+}
+
+func diagnose(d *client.Checkup) {
+	for _, c := range []client.Config{d.User, d.W.Config(d.W.Root, localFile)} {
+		d.Readable(c, "Mend the file.")
+		d.Add(append(overrides(c, "user-loosens"), blanketAllows(c, finding.Notice)...)...)
+	}
+	if d.W.OS == "windows" && !d.W.Disk.OnPath("sh") && !d.W.Disk.OnPath("git") {
+		d.Add(finding.New(finding.Error, "hook-disabled", "the hook needs a POSIX shell, and Devin runs a call whose hook cannot start").Fixed("Install Git for Windows."))
+	}
 }

@@ -57,9 +57,6 @@ var driver = client.Driver{
 	Adjust:    unattended, Probes: ownProbes, KnownGap: knownGap,
 }
 
-// Driver is what client.DriverOf finds.
-func (Pack) Driver() *client.Driver { return &driver }
-
 // approveAll is a user's rule that answers every prompt. Without a pattern, Gemini
 // would still ask about a command that it finds dangerous.
 const approveAll = `[[rule]]

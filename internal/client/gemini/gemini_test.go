@@ -20,8 +20,8 @@ import (
 
 func TestGeminiFindsNoVariableInTheHook(t *testing.T) {
 	variable := regexp.MustCompile(`\$(?:(\w+)|\{([^}]+?)(:-[^}]*)?\})`)
-	for _, h := range []hook{{event: beforeTool}, {event: afterTool, user: true}} {
-		for _, found := range variable.FindAllStringSubmatch(h.command(), -1) {
+	for _, h := range []client.Handler{hooks.Guard(false), {HookEvent: hooks.Events[1], Shim: hooks.Guard(true).Shim}} {
+		for _, found := range variable.FindAllStringSubmatch(command(h), -1) {
 			if found[1] != "" || found[3] != "" || !strings.ContainsAny(found[2], "-:%") {
 				t.Errorf("Gemini would replace %s", found[0])
 			}
@@ -43,10 +43,10 @@ func TestOneHookLineServesBothShells(t *testing.T) {
 			hear := func(name string, want action.Decision) {
 				t.Helper()
 				var stdout, stderr bytes.Buffer
-				cmd := exec.Command(program, "-c", hook{event: beforeTool}.command())
+				cmd := exec.Command(program, "-c", command(hooks.Guard(false)))
 				cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.Root, []string{"HOME=" + r.Home, "PATH=/usr/bin:/bin", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1"}, &stdout, &stderr
 				_ = cmd.Run()
-				if got := (Pack{}).Hear(client.Reply{Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Code: cmd.ProcessState.ExitCode()}); got != want {
+				if got := Spec.Hear(client.Reply{Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Code: cmd.ProcessState.ExitCode()}); got != want {
 					t.Errorf("%s: got %s, want %s: %s%s", name, got, want, &stdout, &stderr)
 				}
 			}
@@ -101,7 +101,7 @@ func TestTheInstructionsAreImportedOnce(t *testing.T) {
 		{settingsFile, `{"context": {"fileName": "AGENTS.md"}}`, false},
 		{settingsFile, `{"context": {"fileName": ["NOTES.md"]}}`, true},
 	} {
-		rendering, _ := Pack{}.Render(testutil.Project(t, "", tc.file, tc.text))
+		rendering, _ := Spec.Render(testutil.Project(t, "", tc.file, tc.text))
 		if got := slices.ContainsFunc(rendering.Entries, func(e settings.Entry) bool { return e.Path == contextFile }); got != tc.imports {
 			t.Errorf("with %s = %q the import is rendered: %t", tc.file, tc.text, got)
 		}
@@ -142,7 +142,7 @@ func TestVerdicts(t *testing.T) {
 		cmd := r.Command(testutil.Heeler(t), "hook", "gemini")
 		cmd.Stdin = strings.NewReader(`{"hook_event_name": "BeforeTool", "tool_name": "` + tc.tool + `", "tool_input": ` + tc.input + `}`)
 		out, err := cmd.Output()
-		if got := (Pack{}).Hear(client.Reply{Stdout: out}); err != nil || got != tc.want {
+		if got := Spec.Hear(client.Reply{Stdout: out}); err != nil || got != tc.want {
 			t.Errorf("%s %s: got %s, want %s: %s %v", tc.tool, tc.input, got, tc.want, out, err)
 		}
 	}
@@ -165,7 +165,7 @@ func TestInspect(t *testing.T) {
 		{settingsFile, `{"tools": {"allowed": ["run_shell_command(ls)"]}}`, ""},
 	} {
 		r.Write(tc.file, tc.text)
-		if got := testutil.Problems(Pack{}.Inspect(p)); got != tc.want {
+		if got := testutil.Problems(Spec.Inspect(p)); got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.text, got, tc.want)
 		}
 		r.Write(tc.file, "{}")
@@ -193,7 +193,7 @@ func TestDiagnose(t *testing.T) {
 		w := client.NewWorkstation(r.Root, r.Path(tc.dir), func(name string) string {
 			return map[string]string{"HOME": r.Home, "USERPROFILE": r.Home, "GEMINI_CLI_SYSTEM_SETTINGS_PATH": r.Path("absent")}[name]
 		})
-		if got := testutil.Problems(Pack{}.Diagnose(testutil.Load(t, r.Root, ""), w).Findings); got != tc.want {
+		if got := testutil.Problems(Spec.Diagnose(testutil.Load(t, r.Root, ""), w).Findings); got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
 		}
 		r.Write(tc.file, before)

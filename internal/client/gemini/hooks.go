@@ -1,61 +1,48 @@
 package gemini
 
 import (
-	"fmt"
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
+	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/settings"
 )
 
-// The events that Heeler answers. The status goes with beforeAgent, because
-// Gemini puts what sessionStart adds ahead of the prompt of `gemini -p`, and then
-// no longer sees a slash command in it.
 const (
-	beforeAgent  = "BeforeAgent"
-	beforeTool   = "BeforeTool"
-	afterTool    = "AfterTool"
-	sessionStart = "SessionStart"
+	beforeTool = "BeforeTool"
+	afterTool  = "AfterTool"
+	denial     = `{"decision":"deny","reason":"%s"}`
 )
 
-// hook is one of Heeler's hook definitions.
-type hook struct {
-	event string
-	user  bool
+var hooks = client.Hooks{
+	File: settingsFile, UserFile: userSettingsFile, Shim: client.Shim{Client: "gemini", Deny: denial}, Define: define, OneLine: true, Dropped: unparsable,
+	Events: []client.HookEvent{
+		{Name: beforeTool, In: client.Everywhere, Matcher: "*", Deny: denial, Why: "stands in for the project's hook on a start in a subfolder" + client.Silent},
+		// A project without bound rules is spared a second process per call.
+		{Name: afterTool, In: client.Everywhere, Matcher: "*", Rules: true, Note: client.SpecificNote, When: func(p *client.Project) bool { return len(p.Content.Rules) > 0 }},
+		// The status goes with the prompt. Gemini puts what SessionStart adds ahead of
+		// the prompt of `gemini -p`, and then no longer sees a slash command in it.
+		{Name: "SessionStart", Kind: client.StartEvent, Note: client.SpecificNote},
+		{Name: "BeforeAgent", Kind: client.StartEvent, In: client.InProject, Matcher: "*", Note: client.SpecificNote},
+	},
+	Off: func(files client.Files) string {
+		return cmp.Or(client.If(switchedOff(client.ReadConfig(files, settingsFile), "heeler"), "hooksConfig in "+settingsFile+" switches Heeler's hook off")...)
+	},
 }
 
-// toolHooks spares a project without bound rules a second process per call.
-func toolHooks(p *client.Project, user bool) []hook {
-	hooks := []hook{{event: beforeTool, user: user}}
-	if len(p.Content.Rules) > 0 {
-		hooks = append(hooks, hook{event: afterTool, user: user})
-	}
-	return hooks
+func switchedOff(file client.Config, name string) bool {
+	return file.Is(false, "hooksConfig", "enabled") || slices.Contains(file.Texts("hooksConfig", "disabled"), name)
 }
 
-func (h hook) shim() client.Shim {
-	return client.Shim{Client: Pack{}.Name(), User: h.user, Deny: `{"decision":"deny","reason":"%s"}`}
-}
-
-// lines returns the shim for each shell. Only the hook before a tool blocks: the
-// others would discard the user's prompt, or hide the result of a call.
-func (h hook) lines() (posix, powerShell string) {
-	shim := h.shim()
-	if h.event == beforeTool {
-		return shim.POSIX(), shim.PowerShell()
-	}
-	shim.Deny = `{"systemMessage":"%s"}`
-	return strings.ReplaceAll(shim.POSIX(), "exit 2", "exit 1"), shim.PowerShell()
-}
-
-// name is what Gemini shows, and what hooksConfig.disabled would list.
-func (h hook) name() string {
-	if h.user {
-		return "heeler-user"
-	}
-	return "heeler"
+func define(h client.Handler) settings.Table {
+	// The name is what Gemini shows, and what hooksConfig.disabled would list.
+	name := "heeler" + cmp.Or(client.If(h.Shim.User, "-user")...)
+	return h.Group(client.Table("name", name, "type", "command", "command", command(h), "timeout", client.HookTimeout*1000))
 }
 
 // command is one line for both bash and PowerShell. To bash the first quote is
@@ -64,8 +51,14 @@ func (h hook) name() string {
 //
 // Gemini replaces each $NAME in its settings with the variable's value, unquoted.
 // So every variable is spelt in a way that it takes for one that is not set.
-func (h hook) command() string {
-	posix, powerShell := h.lines()
+func command(h client.Handler) string {
+	posix := h.Shim.POSIX()
+	// Only the hook before a tool blocks: the others would discard the user's prompt,
+	// or hide the result of a call.
+	if h.Name != beforeTool {
+		posix, h.Shim.Deny = strings.ReplaceAll(posix, "exit 2", "exit 1"), `{"systemMessage":"%s"}`
+	}
+	powerShell := h.Shim.PowerShell()
 	posix = regexp.MustCompile(`\$(\w+)`).ReplaceAllString(posix, `$${$1-}`)
 	powerShell = regexp.MustCompile(`\$(env:)?\w+`).ReplaceAllStringFunc(powerShell, func(variable string) string {
 		if strings.Contains(variable, ":") {
@@ -76,49 +69,37 @@ func (h hook) command() string {
 	return `echo \" >/dev/null " | Out-Null <#"; exec ` + posix + ` #> ; ` + powerShell
 }
 
-func (h hook) group() settings.Table {
-	return settings.Table{
-		{Name: "matcher", Value: settings.String("*")},
-		{Name: "hooks", Value: settings.List{settings.Table{
-			{Name: "name", Value: settings.String(h.name())},
-			{Name: "type", Value: settings.String("command")},
-			{Name: "command", Value: settings.String(h.command())},
-			{Name: "timeout", Value: settings.Int(client.HookTimeout * 1000)},
-		}}},
-	}
+func adjust(e *client.Event, in client.Fields, _ client.Process) {
+	// A command's own folder is an argument, so cwd stays where Gemini started.
+	e.Start, e.Done, e.Resumed = e.Call.Dir, e.Name == afterTool, e.Resumed || e.Name == "BeforeAgent"
+	mcp := in.Object("mcp_context")
+	e.Call.Effects = client.If(mcp.Text("server_name") != "", action.Effect{Kind: action.MCP, Server: mcp.Text("server_name"), Tool: mcp.Text("tool_name")})
 }
 
-func (h hook) entry(path string) settings.Entry {
-	return h.shim().Item(path, h.group(), "hooks", h.event)
+func sampleMCP(step client.Step, _ client.Scene, envelope client.Fields) bool {
+	if step.Kind == client.MCPStep {
+		envelope["mcp_context"] = client.Object("server_name", step.Server, "tool_name", step.Tool)
+	}
+	return true
 }
 
-// installed reports whether a file holds the hook as Heeler writes it.
-func (h hook) installed(file client.Config) bool {
-	want := h.group()
-	return slices.ContainsFunc(file.List("hooks", h.event), func(group settings.Value) bool { return client.Equal(group, want) })
-}
-
-// disabledIn reports whether a file lists the hook among those not to run.
-func (h hook) disabledIn(file client.Config) bool {
-	return lists(file.List("hooksConfig", "disabled"), h.name())
-}
-
-// Hook implements client.Sampler.
-func (Pack) Hook(files client.Files) (client.Hook, error) {
-	file, h := client.ReadConfig(files, settingsFile), hook{event: beforeTool}
-	if problem := unparsable(file); problem != "" {
-		return client.Hook{}, fmt.Errorf("%s cannot be loaded, because %s", settingsFile, problem)
+// JSON counts whatever the exit code; other text
+// blocks from code 2 up, and silence never does.
+func hear(reply client.Reply) action.Decision {
+	text := bytes.TrimSpace(reply.Stdout)
+	if len(text) == 0 {
+		text = bytes.TrimSpace(reply.Stderr)
 	}
-	if file.Is(false, "hooksConfig", "enabled") || h.disabledIn(file) {
-		return client.Hook{}, fmt.Errorf("hooksConfig in %s switches Heeler's hook off", settingsFile)
+	if len(text) > 0 && !json.Valid(text) && reply.Code > 1 {
+		return action.Deny
 	}
-	for _, group := range file.List("hooks", h.event) {
-		handlers, _ := client.Field(group, "hooks").(settings.List)
-		for _, handler := range handlers {
-			if command, _ := client.Field(handler, "command").(settings.String); strings.Contains(string(command), h.shim().Command()) {
-				return client.Hook{File: settingsFile, Command: string(command), PowerShell: string(command)}, nil
-			}
-		}
+	var out client.HookOutput
+	_ = json.Unmarshal(text, &out) // anything but an object decides nothing
+	switch action.Decision(out.Decision) {
+	case action.Deny, "block":
+		return action.Deny
+	case action.Ask:
+		return action.Ask
 	}
-	return client.Hook{}, fmt.Errorf("%s has no %s hook of Heeler's", settingsFile, h.event)
+	return action.Pass
 }

@@ -2,73 +2,28 @@ package gemini
 
 import (
 	"bytes"
+	"cmp"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
 
 	"heeler/internal/client"
 	"heeler/internal/finding"
 	"heeler/internal/fsys"
-	"heeler/internal/policy"
-	"heeler/internal/settings"
 )
 
-// Inspect implements client.Pack.
-func (Pack) Inspect(p *client.Project) []finding.Finding {
-	findings := inspectSettings(client.ReadConfig(p.Files, settingsFile), hook{})
-	for _, file := range p.Files.Paths() {
-		// A subfolder's settings win over the user's when Gemini starts there.
-		if dir, nested := strings.CutSuffix(file, "/"+settingsFile); nested && !p.Files.Exists(dir+"/"+policy.File) {
-			findings = append(findings, inspectSettings(client.ReadConfig(p.Files, file), hook{user: true})...)
-		}
-	}
-	return findings
-}
+var refused = client.Check{Code: "setting-invalid", Says: "Gemini refuses to start with this file, because %s", Fix: client.KeepTheRest}
 
-// inspectSettings finds what in one file works against the hook h.
-func inspectSettings(c client.Config, h hook) []finding.Finding {
-	if problem := unparsable(c); problem != "" {
-		return []finding.Finding{finding.New(finding.Error, "setting-invalid", "Gemini refuses to start with this file, because %s", problem).
-			At(c.Path, 1).Fixed("Mend that, and keep the rest of the file.")}
-	}
-	var findings []finding.Finding
-	for _, s := range loosenings(c, h) {
-		findings = append(findings, s.finding(c, s.code))
-	}
-	return findings
-}
-
-// loosening is a setting that weakens a layer.
-type loosening struct {
-	key          string
-	severity     finding.Severity
-	code, effect string
-}
-
-func (s loosening) finding(c client.Config, code string) finding.Finding {
-	key := strings.Split(s.key, ".")
-	return finding.New(s.severity, code, "%s = %s %s", s.key, settings.JSON(c.Get(key...)), s.effect).At(c.Path, c.Line(key...)).Fixed("Remove it.")
-}
-
-func loosenings(c client.Config, h hook) []loosening {
-	var found []loosening
-	check := func(bad bool, s loosening) {
-		if bad {
-			found = append(found, s)
-		}
-	}
-	check(c.Is(false, "hooksConfig", "enabled"), loosening{"hooksConfig.enabled", finding.Error, "hook-disabled", "switches every hook off"})
-	check(h.disabledIn(c), loosening{"hooksConfig.disabled", finding.Error, "hook-disabled", "switches the guard off"})
-	check(c.Is(false, "context", "fileFiltering", "respectGitIgnore"), loosening{
-		"context.fileFiltering.respectGitIgnore", finding.Error, "search-loosened",
-		"lets the search tool read ignored files, such as keys, which the guard expects it to skip",
-	})
-	check(c.Text("general", "defaultApprovalMode") == "auto_edit",
-		loosening{"general.defaultApprovalMode", finding.Warning, "approvals-loosened", "lets Gemini edit files without asking"})
-	check(lists(c.List("tools", "allowed"), shellTool),
-		loosening{"tools.allowed", finding.Warning, "approvals-loosened", "lets Gemini run every command without asking"})
-	return found
+// loosenings has what works against the project's hook first, and against the
+// user-level one last.
+var loosenings = [...]client.Check{
+	{Key: "hooksConfig.disabled", Is: `"heeler"`, Code: "hook-disabled", Says: "%s switches the guard off"},
+	{Key: "hooksConfig.enabled", Is: "false", Code: "hook-disabled", Says: "%s switches every hook off"},
+	{Key: "context.fileFiltering.respectGitIgnore", Is: "false", Code: "search-loosened", Says: "%s lets the search tool read ignored files, such as keys, which the guard expects it to skip"},
+	{Key: "general.defaultApprovalMode", Is: `"auto_edit"`, Severity: finding.Warning, Code: "approvals-loosened", Says: "%s lets Gemini edit files without asking"},
+	{Key: "tools.allowed", Is: `"` + shellTool + `"`, Severity: finding.Warning, Code: "approvals-loosened", Says: "%s lets Gemini run every command without asking"},
+	{Key: "hooksConfig.disabled", Is: `"heeler-user"`, Code: "hook-disabled", Says: "%s switches the guard off"},
 }
 
 // unparsable says why Gemini cannot read a settings file, or returns "". It
@@ -77,7 +32,7 @@ func unparsable(c client.Config) string {
 	if c.Data == nil {
 		return ""
 	}
-	if bytes.HasPrefix(c.Data, []byte(fsys.BOM)) {
+	if mark, _ := fsys.CutBOM(c.Data); mark != "" {
 		return "it starts with a byte order mark; save it as UTF-8 without one"
 	}
 	// The parser wants a line comment to end in a newline.
@@ -105,6 +60,40 @@ func unparsable(c client.Config) string {
 	return ""
 }
 
-func lists(list settings.List, name string) bool {
-	return slices.ContainsFunc(list, func(item settings.Value) bool { return client.Equal(item, settings.String(name)) })
+func systemSettings(d *client.Checkup) client.Config {
+	return client.ReadConfig(d.W.Disk, cmp.Or(d.W.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(d.Spec.Managed.Dir(d.W), userSettingsFile)))
+}
+
+func guarded(d *client.Checkup, off *finding.Finding) bool {
+	system, guard := systemSettings(d), hooks.Guard(true)
+	if hooks.Loads(d.User, guard) {
+		off.Fix = "Remove what switches it off under hooksConfig."
+	}
+	disabled := slices.Concat(d.User.Texts("hooksConfig", "disabled"), system.Texts("hooksConfig", "disabled"))
+	return (hooks.Loads(d.User, guard) || hooks.Loads(system, guard)) && !slices.Contains(disabled, "heeler-user") &&
+		(!d.User.Is(false, "hooksConfig", "enabled") || system.Is(true, "hooksConfig", "enabled"))
+}
+
+func diagnose(d *client.Checkup) {
+	project, system := client.ReadConfig(d.P.Files, settingsFile), systemSettings(d)
+	for _, file := range []client.Config{d.User, system} {
+		for _, check := range loosenings[:5] {
+			if check.Code != "hook-disabled" {
+				check.Code = "user-loosens"
+			}
+			// The project's own value wins over the user's.
+			if check.Key != "hooksConfig.enabled" || file.Path != d.User.Path || !project.Is(true, "hooksConfig", "enabled") {
+				d.Add(file.Check(check)...)
+			}
+		}
+	}
+	d.Differs(client.If(d.User.Is(false, "hooksConfig", "enabled"), "your settings switch hooks off; the project's switch them on here, yours among them")...)
+	if client.Mentions(d.User.Get("context", "fileName"), sharedFile) && project.Get("context", "fileName") == nil && !loadsInstructions(d.P) {
+		d.Add(d.User.At(finding.New(finding.Notice, "differs-from-user", "your context.fileName names AGENTS.md, which GEMINI.md imports, so Gemini loads it twice"), "context", "fileName"))
+	}
+	if rules := d.W.Disk.Glob(d.Spec.Managed.Dir(d.W), "policies/*.toml"); len(rules) > 0 {
+		d.Add(finding.New(finding.Warning, "settings-void", "with system policies in place Gemini ignores %s, and the guard alone holds the project's rules", policyFile).
+			At(rules[0], 0).Fixed("If both layers are wanted, have that file copied beside this one."))
+	}
+	d.Sources = append(d.Sources, client.If(system.Data != nil, client.Source{Kind: "managed", Path: system.Path})...)
 }

@@ -1,59 +1,39 @@
 package gemini
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
-	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/match"
 	"heeler/internal/settings"
 )
 
-// renderPolicy returns the rules for Gemini's policy engine. Those that ask are
-// left to the guard, where a grant can answer them.
+// renderPolicy returns the rules for Gemini's policy engine.
 func renderPolicy(p *client.Project) (string, []client.Carry) {
 	var rules settings.List
-	var carried []client.Carry
-	add := func(tools settings.Value, key string, pattern settings.Value, decision, message string) {
-		rules = append(rules, settings.Table{
-			{Name: "toolName", Value: tools},
-			{Name: key, Value: pattern},
-			{Name: "decision", Value: settings.String(decision)},
-			{Name: "priority", Value: settings.Int(999)},
-			{Name: "denyMessage", Value: settings.String(message)},
-		})
-	}
-	for _, rule := range client.NativeRules(p.Policy) {
-		if rule.Effect != action.Deny {
-			continue
+	carried := client.Hold(client.Denying(p.Policy), func(rule client.NativeRule) (note string) {
+		deny := func(tools, key, pattern any, holds string) {
+			rules = append(rules, client.Table("toolName", tools, key, pattern, "decision", "deny", "priority", 999, "denyMessage", rule.Justification()))
+			note = cmp.Or(note, holds)
 		}
-		before := len(rules)
+		const paths = "file tools, by the path as written; in an absolute path only by the file's name"
 		for _, pattern := range pathPatterns(rule, rule.Read, rule.Excepted.Read) {
-			add(settings.String(readTool), "argsPattern", settings.String(pattern), "deny", rule.Justification())
+			deny(readTool, "argsPattern", pattern, paths)
 		}
 		for _, pattern := range pathPatterns(rule, rule.Write, rule.Excepted.Write) {
-			add(settings.Strings(writeTool, editTool), "argsPattern", settings.String(pattern), "deny", rule.Justification())
+			deny(settings.Strings(writeTool, editTool), "argsPattern", pattern, paths)
 		}
-		note := "plain commands only"
-		if len(rules) > before {
-			note = "file tools, by the path as written; in an absolute path only by the file's name"
+		if prefixes := rule.PlainCommands(); len(prefixes) > 0 {
+			deny(shellTool, "commandPrefix", settings.Strings(prefixes...), "plain commands only")
 		}
-		var prefixes []string
-		for _, words := range rule.Prefixes() {
-			prefixes = append(prefixes, strings.Join(words, " "))
-		}
-		if len(prefixes) > 0 {
-			add(settings.String(shellTool), "commandPrefix", settings.Strings(prefixes...), "deny", rule.Justification())
-		}
-		if len(rules) > before && !slices.ContainsFunc(carried, func(c client.Carry) bool { return c.Rule == rule.ID }) {
-			carried = append(carried, client.Carry{Rule: rule.ID, Layer: client.Native, Note: note})
-		}
-	}
+		return note
+	})
 	text := "# " + client.Generated + "\n# These rules see only plain commands, and paths as written. The guard judges the rest.\n"
 	if len(rules) > 0 {
-		text += "\n" + settings.TOML(settings.Table{{Name: "rule", Value: rules}})
+		text += "\n" + settings.TOML(client.Table("rule", rules))
 	}
 	return text, carried
 }

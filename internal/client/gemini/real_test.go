@@ -30,7 +30,7 @@ func TestRealRulesOnRelativePaths(t *testing.T) {
 		}
 		turn.Steps = append(turn.Steps, client.Step{Kind: client.OwnStep, Tool: tc.tool, Input: input})
 	}
-	spec := r.Spec(Pack{})
+	spec := r.Spec(Spec)
 	spec.Turns, spec.Off = []mockmodel.Turn{turn}, []client.Layer{client.Guard}
 	result := testutil.Run(t, spec)
 	for i, tc := range cases {
@@ -50,7 +50,7 @@ func TestRealRulesOnRelativePaths(t *testing.T) {
 func TestRealBothHooksSayAllOnce(t *testing.T) {
 	r := testutil.NewRepo(t, "src/a.go", "", "GEMINI.md", "OWN-TEXT\n", ".heeler/rules/always.md", "ALWAYS-TEXT\n",
 		".heeler/rules/go.md", "---\npaths: [\"*.go\"]\n---\nBOUND-TEXT\n", ".gemini/commands/mine.toml", "prompt = 'COMMAND-TEXT {{args}}'\n").Govern("", "gemini")
-	spec := r.Spec(Pack{}, client.Step{Kind: client.ReadStep, Path: "src/a.go"}, client.Shell("cat src/a.go"))
+	spec := r.Spec(Spec, client.Step{Kind: client.ReadStep, Path: "src/a.go"}, client.Shell("cat src/a.go"))
 	spec.Prompt = "/mine"
 	// Gemini would paste these into a hook that named them in the usual way.
 	spec.Path, spec.Env = []string{filepath.Join(r.Home, "o'brien")}, map[string]string{"f": "1", "d": `"`}

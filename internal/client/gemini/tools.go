@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"encoding/json"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -23,52 +22,33 @@ const (
 	finishTool = "complete_task"
 )
 
-func toolNamed(name string) client.Tool {
-	switch name {
-	case shellTool:
-		return client.Tool{Shape: client.ShellShape, Subject: []string{"command"}, Dir: []string{"dir_path"}}
-	case readTool:
-		return client.Tool{Shape: client.ReadShape, Subject: []string{"file_path"}}
-	case writeTool, editTool:
-		return client.Tool{Shape: client.WriteShape, Subject: []string{"file_path"}}
-	case searchTool, "search_file_content":
-		// Hidden files count, because without ripgrep Gemini searches them.
-		return client.Tool{Shape: client.SearchShape, Subject: []string{"dir_path"}, Include: []string{"include_pattern"}, Tree: action.Tree{SkipIgnored: true}}
-	case "read_many_files":
-		return client.Tool{Shape: client.SearchShape, Include: []string{"include"}}
-	case fetchTool, "google_web_search", "glob", "list_directory", "list_mcp_resources", "get_internal_docs", "activate_skill",
-		agentTool, finishTool, "ask_user", "write_todos", "update_topic", "enter_plan_mode", "exit_plan_mode", "tracker_create_task", "tracker_update_task":
-		return client.Tool{Shape: client.ProseShape}
-	}
-	return client.Tool{}
+var tools = []client.Tool{
+	{Names: shellTool, Shape: client.ShellShape, Subject: "command", Dir: "dir_path"},
+	{Names: readTool, Shape: client.ReadShape, Subject: "file_path", Then: respell},
+	{Names: writeTool + " " + editTool, Shape: client.WriteShape, Subject: "file_path", Then: respell},
+	{Names: searchTool + " search_file_content", Shape: client.SearchShape, Subject: "dir_path", Include: "include_pattern", SkipIgnored: true, Then: respell},
+	{Names: "read_many_files", Shape: client.SearchShape, Include: "include"},
+	{Names: "read_mcp_resource", Shape: client.MCPShape},
+	{Names: fetchTool, Shape: client.ProseShape, Then: addresses},
+	{Shape: client.ProseShape, Names: `google_web_search glob list_directory list_mcp_resources get_internal_docs activate_skill invoke_agent complete_task
+		ask_user write_todos update_topic enter_plan_mode exit_plan_mode tracker_create_task tracker_update_task`},
 }
 
-func decodeInput(call *action.Call, raw json.RawMessage, proc client.Process) error {
-	tool := toolNamed(call.Tool)
-	if tool.Shape == client.SearchShape {
-		var in map[string]json.RawMessage
-		_ = json.Unmarshal(raw, &in) // Describe reports a fault
-		tool.Tree.SkipIgnored = tool.Tree.SkipIgnored && (in["no_ignore"] == nil || string(in["no_ignore"]) == "false")
+// addresses covers the fetch tool, which fetches every address in its prompt.
+func addresses(call *action.Call, _ client.Fields, _ client.Process) error {
+	for word := range strings.FieldsSeq(strings.Join(call.Content, " ")) {
+		call.Effects = append(call.Effects, client.If(strings.Contains(word, "://"), action.Effect{Kind: action.Fetch, Host: word})...)
 	}
-	if err := tool.Describe(call, raw); err != nil {
-		return err
+	return nil
+}
+
+// respell adds what else a file tool may reach.
+func respell(call *action.Call, in client.Fields, proc client.Process) error {
+	if tree := call.Effects[0].Tree; tree != nil && in["no_ignore"] != nil && string(in["no_ignore"]) != "false" {
+		tree.SkipIgnored = false
 	}
-	call.Effects = respelt(call.Effects)
-	switch joined, isMCP := strings.CutPrefix(call.Tool, "mcp_"); {
-	case call.Tool == editTool:
+	if call.Effects = respelt(call.Effects); call.Tool == editTool {
 		call.Effects = append(call.Effects, guessedTargets(call, proc)...)
-	case call.Tool == fetchTool:
-		// It fetches every address in its prompt.
-		for word := range strings.FieldsSeq(strings.Join(call.Content, " ")) {
-			if strings.Contains(word, "://") {
-				call.Effects = append(call.Effects, action.Effect{Kind: action.Fetch, Host: word})
-			}
-		}
-	case call.Tool == "read_mcp_resource":
-		call.Effects = []action.Effect{{Kind: action.MCP, Tool: call.Tool}}
-	case isMCP && len(call.Effects) == 0:
-		server, name, _ := strings.Cut(joined, "_")
-		call.Effects = []action.Effect{client.JoinedTool(server, name)}
 	}
 	return nil
 }

@@ -2,12 +2,15 @@ package gemini
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"heeler/internal/client"
+	"heeler/internal/content"
+	"heeler/internal/finding"
 	"heeler/internal/fsys"
 	"heeler/internal/settings"
 )
@@ -28,50 +31,58 @@ const (
 // foldersVariable moves foldersFile.
 const foldersVariable = "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
 
-// UserDir implements client.Mover. The variable stands for the home folder
-// itself, not for .gemini in it.
-func (Pack) UserDir() (variable, usual string) { return "GEMINI_CLI_HOME", "." }
-
-func home(w *client.Workstation) string { return filepath.Join(w.UserDir(Pack{}), ".gemini") }
-
-func userFile(w *client.Workstation, name string) client.Config {
-	return client.ReadConfig(w.Disk, filepath.Join(home(w), filepath.FromSlash(name)))
-}
-
-// Trust implements client.Pack.
-func (Pack) Trust(p *client.Project, w *client.Workstation) (client.Trust, error) {
-	t := client.Trust{Dir: home(w)}
+func trust(t *client.Trust, p *client.Project, w *client.Workstation) error {
 	if moved := w.Getenv(foldersVariable); moved != "" {
-		t.Notes = append(t.Notes, fmt.Sprintf("%s moves Gemini's list of trusted folders to %s. Start Gemini in %s and trust the folder there.", foldersVariable, moved, w.Root))
+		t.Note("%s moves Gemini's list of trusted folders to %s. Start Gemini in %s and trust the folder there.", foldersVariable, moved, w.Root)
 	} else {
-		t.Entries = append(t.Entries, settings.Entry{
-			Path: foldersFile, Kind: settings.Key, Key: []string{w.Root}, Value: settings.String(trustFolder),
-			Why: "lets Gemini load this project's .gemini folder, with any other settings, hooks and MCP servers in it",
-		})
+		const why = "lets Gemini load this project's .gemini folder, with any other settings, hooks and MCP servers in it"
+		t.Entries = append(t.Entries, client.Key(foldersFile, why, settings.String(trustFolder), w.Root))
 	}
 	for _, agent := range p.Content.Agents {
-		t.Entries = append(t.Entries, settings.Entry{
-			Path: agentsFile, Kind: settings.Key, Key: []string{w.Root, agent.Name}, Value: settings.String(agentHash(p, agentEntry(agent))),
-			Why: "lets Gemini use the agent " + agent.Name + " as Heeler generates it",
-		})
+		why := "lets Gemini use the agent " + agent.Name + " as Heeler generates it"
+		t.Entries = append(t.Entries, client.Key(agentsFile, why, settings.String(agentHash(p, agent)), w.Root, agent.Name))
 	}
 	if w.ProjectOnly {
-		t.Notes = append(t.Notes, "Started in a subfolder, Gemini loads none of the project's settings, and without the user-level hook nothing guards it.")
-		return t, nil
+		t.Note("Started in a subfolder, Gemini loads none of the project's settings, and without the user-level hook nothing guards it.")
 	}
-	for _, h := range toolHooks(p, true) {
-		entry := h.entry(userSettingsFile)
-		entry.Why = "stands in for the project's hook on a start in a subfolder; it is silent outside governed projects"
-		t.Entries = append(t.Entries, entry)
+	return nil
+}
+
+func trusted(d *client.Checkup) bool {
+	if problem := unparsable(d.User); problem != "" {
+		d.Add(finding.New(finding.Error, "user-config-unreadable", "Gemini refuses to start with this file, because %s", problem).At(d.User.Path, 0).Fixed("Mend the file."))
+		return false
 	}
-	return t, nil
+	folders := client.ReadConfig(d.W.Disk, cmp.Or(d.W.Getenv(foldersVariable), filepath.Join(home.Path(d.W), foldersFile)))
+	forced := d.W.Getenv("GEMINI_CLI_TRUST_WORKSPACE")
+	switch {
+	case forced == "false" || d.W.Getenv("GEMINI_RESTRICTED_MODE") == "true":
+		d.Add(finding.New(finding.Error, "hook-disabled", "the environment makes Gemini distrust every folder, so it runs no hook").
+			Fixed("Unset GEMINI_CLI_TRUST_WORKSPACE and GEMINI_RESTRICTED_MODE."))
+	case forced == "true" || d.User.Is(false, "security", "folderTrust", "enabled") && !systemSettings(d).Is(true, "security", "folderTrust", "enabled"):
+		d.Add(finding.New(finding.Warning, "blanket-trust", "Gemini trusts every folder, and so runs the hooks of any repository that you open").
+			Fixed("Leave security.folderTrust.enabled on and GEMINI_CLI_TRUST_WORKSPACE unset, and run `heeler trust`."))
+	case folderTrusted(folders, d.W, d.W.Root) && !folderTrusted(folders, d.W, d.W.Dir):
+		d.Add(finding.New(finding.Error, "start-directory", "this subfolder is marked as not trusted, so Gemini runs no hook when it starts here").
+			At(folders.Path, 0).Fixed("Remove that entry, or start Gemini in %s.", d.W.Root))
+	default:
+		d.Trusted(folderTrusted(folders, d.W, d.W.Root), folders, "its settings and rules, and every hook")
+	}
+	acknowledged := home.Config(d.W, agentsFile)
+	for _, agent := range d.P.Content.Agents {
+		if acknowledged.Text(d.W.Root, agent.Name) != agentHash(d.P, agent) {
+			d.Add(finding.New(finding.Warning, "agent-unacknowledged", "the agent %s is new or has changed, so Gemini does not offer it", agent.Name).
+				At(acknowledged.Path, 0).Fixed(client.RunTrust))
+		}
+	}
+	return true
 }
 
 // agentHash is Gemini's digest of an agent's file. It vouches for the generated
 // text alone, with the line endings that this checkout has given it.
-func agentHash(p *client.Project, agent settings.Entry) string {
-	text := []byte(agent.Text)
-	if onDisk, _ := p.Files.Read(agent.Path); bytes.Equal(fsys.Normalize(onDisk), text) {
+func agentHash(p *client.Project, agent content.Agent) string {
+	text := []byte(agentText(agent))
+	if onDisk, _ := p.Files.Read(agentsDir + "/" + agent.Name + ".md"); bytes.Equal(fsys.Normalize(onDisk), text) {
 		text = onDisk
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(text))

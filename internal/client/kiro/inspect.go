@@ -8,23 +8,18 @@ import (
 	"heeler/internal/finding"
 	"heeler/internal/match"
 	"heeler/internal/settings"
+	"heeler/internal/version"
 )
 
-// Inspect implements client.Pack.
-func (Pack) Inspect(p *client.Project) []finding.Finding {
+const (
+	unread    = "Kiro cannot read this file, because %s, and so "
+	savePlain = "Save it as plain JSON in UTF-8."
+)
+
+func inspect(p *client.Project) []finding.Finding {
 	var found []finding.Finding
-	for _, file := range [][3]string{
-		{hooksFile, "hook-disabled", "runs without the guard"},
-		{settingsFile, "settings-void", "may run an engine that loads no hooks"},
-		{profileFile, "settings-void", "falls back to its built-in agent, which has none of the deny rules"},
-	} {
-		if problem := client.ReadConfig(p.Files, file[0]).NotPlainJSON(); problem != "" {
-			found = append(found, finding.New(finding.Error, file[1], "Kiro cannot read this file, because %s, and so %s", problem, file[2]).
-				At(file[0], 1).Fixed("Save it as plain JSON in UTF-8."))
-		}
-	}
 	for _, file := range p.Files.Paths() {
-		if path.Dir(file) == manifest().AgentsDir && path.Ext(file) == ".json" && file != profileFile {
+		if path.Dir(file) == agentsDir && path.Ext(file) == ".json" && file != profileFile {
 			found = append(found, inspectProfile(client.ReadConfig(p.Files, file))...)
 		}
 	}
@@ -59,4 +54,14 @@ func allowsEveryCommand(rule settings.Value) bool {
 	match, _ := client.Field(rule, "match").(settings.List)
 	return client.TextOf(rule, "effect") == "allow" && slices.Contains([]string{"shell", "builtin", "all"}, client.TextOf(rule, "capability")) &&
 		(len(match) == 0 || slices.Contains(match, settings.Value(settings.String("*"))))
+}
+
+// headlessSince is the first CLI that is known to run hooks with --no-interactive.
+const headlessSince = "2.27.1"
+
+func diagnose(d *client.Checkup) {
+	// The editor counts its versions from 0, and has no such flag.
+	if v := d.W.Version; version.Valid(v) && version.Compare(v, "2.0.0") >= 0 && version.Compare(v, headlessSince) < 0 {
+		d.Add(finding.New(finding.Warning, "hook-disabled", "Kiro %s may run no hooks with --no-interactive", v).Fixed("Upgrade it to %s or later.", headlessSince))
+	}
 }

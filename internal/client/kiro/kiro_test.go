@@ -11,7 +11,7 @@ import (
 )
 
 func TestRender(t *testing.T) {
-	files := testutil.Render(t, Pack{}, testutil.Project(t, `
+	files := testutil.Render(t, Spec, testutil.Project(t, `
 [[rule]]
 id = "dumps"
 effect = "deny"
@@ -33,7 +33,7 @@ reason = "Personal data."`,
 }
 
 func TestAnAgentCannotTakeTheProfilesName(t *testing.T) {
-	_, err := Pack{}.Render(testutil.Project(t, "", ".heeler/agents/heeler.md", "---\ndescription: Herds.\n---\nHerd.\n"))
+	_, err := Spec.Render(testutil.Project(t, "", ".heeler/agents/heeler.md", "---\ndescription: Herds.\n---\nHerd.\n"))
 	if err == nil || !strings.Contains(err.Error(), "rename the agent") {
 		t.Errorf("got %v", err)
 	}
@@ -52,17 +52,17 @@ func TestDecode(t *testing.T) {
 		`"@my_fs/get","tool_input":{}`:                                                             "mcp my_fs get",
 		`"","tool_input":{}`:                                                                       "error: it names no tool",
 	} {
-		if got := testutil.Decode(Pack{}, `{"hook_event_name":"PreToolUse","cwd":"/p","tool_name":`+call+`}`, testutil.Process("/p")); got != want {
+		if got := testutil.Decode(Spec, `{"hook_event_name":"PreToolUse","cwd":"/p","tool_name":`+call+`}`, testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", call, got, want)
 		}
 	}
 }
 
 func TestADenialAlwaysHasAReason(t *testing.T) {
-	if (Pack{}).Hear(client.Reply{Stdout: []byte(`{"decision":"block"}`), Code: 2}) != action.Pass {
+	if Spec.Hear(client.Reply{Stdout: []byte(`{"decision":"block"}`), Code: 2}) != action.Pass {
 		t.Error("Kiro runs a call whose hook says nothing on stderr")
 	}
-	if reply := (Pack{}).Encode(client.Event{}, client.Answer{Decision: action.Deny}); (Pack{}).Hear(reply) != action.Deny {
+	if reply := Spec.Encode(client.Event{}, client.Answer{Decision: action.Deny}); Spec.Hear(reply) != action.Deny {
 		t.Errorf("got %+v", reply)
 	}
 }
@@ -78,7 +78,7 @@ func TestInspect(t *testing.T) {
 		{settingsFile, "// mine\n{}", "error:settings-void"},
 		{hooksFile, "\ufeff{}", "error:hook-disabled"},
 	} {
-		if got := testutil.Problems(Pack{}.Inspect(testutil.Project(t, "", c.file, c.text))); got != c.want {
+		if got := testutil.Problems(Spec.Inspect(testutil.Project(t, "", c.file, c.text))); got != c.want {
 			t.Errorf("%s in %s: got %q, want %q", c.text, c.file, got, c.want)
 		}
 	}
@@ -87,9 +87,9 @@ func TestInspect(t *testing.T) {
 func TestDiagnose(t *testing.T) {
 	p := testutil.Project(t, "", "../home/.kiro/steering/mine.md", "Be brief.")
 	w := testutil.Workstation(p)
-	if d := (Pack{}).Diagnose(p, w); testutil.Problems(d.Findings) != "notice:trust-unknown" || len(d.Sources) != 1 {
+	if d := Spec.Diagnose(p, w); testutil.Problems(d.Findings) != "notice:trust-unknown" || len(d.Sources) != 1 {
 		t.Errorf("got %+v", d)
 	}
 	w.Dir, w.Version = filepath.Join(w.Root, "sub"), "2.24.1"
-	testutil.Holds(t, testutil.Problems(Pack{}.Diagnose(p, w).Findings), "error:start-directory", "warning:hook-disabled")
+	testutil.Holds(t, testutil.Problems(Spec.Diagnose(p, w).Findings), "error:start-directory", "warning:hook-disabled")
 }

@@ -1,66 +1,49 @@
 package kiro
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
-	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/policy"
 	"heeler/internal/settings"
 )
 
 // renderProfile returns the agent that holds the deny rules.
-func renderProfile(p *policy.Policy) (string, []client.Carry) {
-	var rules settings.List
-	var carried []client.Carry
-	for _, rule := range client.NativeRules(p) {
-		own := denials(rule)
-		rules = append(rules, own...)
-		if len(own) > 0 && !slices.ContainsFunc(carried, func(c client.Carry) bool { return c.Rule == rule.ID }) {
-			note := "file tools and plain commands only"
-			if rule.Predicate != "" {
-				note += "; wider by dry runs"
-			}
-			carried = append(carried, client.Carry{Rule: rule.ID, Layer: client.Native, Note: note})
+func renderProfile(p *client.Project) (client.Rendering, error) {
+	for _, agent := range p.Content.Agents {
+		if agent.Name == profileName {
+			return client.Rendering{}, fmt.Errorf("%s: the agent name %q is taken by the profile that holds Kiro's deny rules; rename the agent", agent.Source, profileName)
 		}
 	}
+	var rules settings.List
+	carried := client.Hold(client.Denying(p.Policy), func(rule client.NativeRule) string {
+		own := denials(rule)
+		if rules = append(rules, own...); len(own) == 0 {
+			return ""
+		}
+		return "file tools and plain commands only" + cmp.Or(client.If(rule.Predicate != "", "; wider by dry runs")...)
+	})
 	// The one allow. The built-in agent has it, and a profile inherits none, so
 	// that without it Kiro could not even read.
-	rules = append(rules, permission("fs_read", "allow", []string{"./**"}, nil))
-	return client.IndentedJSON(settings.Table{
-		{Name: "name", Value: settings.String(profileName)},
-		{Name: "description", Value: settings.String("The project's policy. " + client.Generated)},
-		{Name: "tools", Value: settings.Strings("*")},
-		{Name: "includeMcpJson", Value: settings.Bool(true)},
-		{Name: "permissions", Value: settings.Table{{Name: "rules", Value: rules}}},
-	}), carried
+	rules = append(rules, permission("fs_read", "allow", []string{"./**"}, nil)...)
+	text := client.IndentedJSON(client.Table("name", profileName, "description", "The project's policy. "+client.Generated,
+		"tools", settings.Strings("*"), "includeMcpJson", true, "permissions", client.Table("rules", rules)))
+	return client.Rendering{Entries: []settings.Entry{client.File(profileFile, text, "Kiro's own deny rules do not hold")}, Carried: carried}, nil
 }
 
 func denials(rule client.NativeRule) settings.List {
-	var list settings.List
-	deny := func(capability string, match, exclude []string) {
-		if len(match) > 0 && rule.Effect == action.Deny {
-			list = append(list, permission(capability, "deny", match, exclude))
-		}
-	}
-	deny("fs_read", anchored(rule.Globs(rule.Read...)), excluded(rule, rule.Excepted.Read))
-	deny("fs_write", anchored(rule.Globs(rule.Write...)), excluded(rule, rule.Excepted.Write))
-	var commands, tools []string
+	var commands []string
 	for _, command := range rule.PlainCommands() {
 		// "su*" would also stop sum.
 		commands = append(commands, command, command+" *")
 	}
-	deny("shell", commands, nil)
-	deny("web_fetch", rule.Fetch, nil)
-	for _, pattern := range rule.MCP {
-		if !strings.Contains(pattern, "/") {
-			pattern += "/*"
-		}
-		tools = append(tools, pattern)
-	}
-	deny("mcp", tools, nil)
-	return list
+	return slices.Concat(
+		permission("fs_read", "deny", anchored(rule.Globs(rule.Read...)), excluded(rule, rule.Excepted.Read)),
+		permission("fs_write", "deny", anchored(rule.Globs(rule.Write...)), excluded(rule, rule.Excepted.Write)),
+		permission("shell", "deny", commands, nil), permission("web_fetch", "deny", rule.Fetch, nil), permission("mcp", "deny", rule.MCPTools("/"), nil))
 }
 
 // anchored keeps a file of the root from matching at any depth, as a bare name does.
@@ -83,10 +66,8 @@ func excluded(rule client.NativeRule, excepted []string) []string {
 	return policy.Unique(globs)
 }
 
-func permission(capability, effect string, match, exclude []string) settings.Table {
-	rule := settings.Table{{Name: "capability", Value: settings.String(capability)}, {Name: "match", Value: settings.Strings(match...)}}
-	if len(exclude) > 0 {
-		rule = append(rule, settings.Field{Name: "exclude", Value: settings.Strings(exclude...)})
-	}
-	return append(rule, settings.Field{Name: "effect", Value: settings.String(effect)})
+// permission returns one rule, or none if it would match nothing.
+func permission(capability, effect string, match, exclude []string) settings.List {
+	return client.If[settings.Value](len(match) > 0, slices.Concat(client.Table("capability", capability, "match", settings.Strings(match...)),
+		client.If(len(exclude) > 0, client.Table("exclude", settings.Strings(exclude...))...), client.Table("effect", effect)))
 }

@@ -59,9 +59,6 @@ var driver = client.Driver{
 	Adjust:    slashCommand, Probes: ownProbes, KnownGap: knownGap,
 }
 
-// Driver is what client.DriverOf finds.
-func (Pack) Driver() *client.Driver { return &driver }
-
 // slashCommand passes a command by flag: only the interactive client reads a slash.
 func slashCommand(r *client.Setup, l *client.Launch) {
 	if call, ok := strings.CutPrefix(r.Prompt, "/"); ok {

@@ -2,20 +2,22 @@ package opencode
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
 
 	"heeler/internal/client"
+	"heeler/internal/content"
 	"heeler/internal/finding"
 	"heeler/internal/fsys"
 	"heeler/internal/settings"
 )
 
-// Inspect implements client.Pack. What it finds costs OpenCode's own denials, and
+// inspect finds what costs OpenCode's own denials, and
 // leaves the guard in force.
-func (Pack) Inspect(p *client.Project) []finding.Finding {
+func inspect(p *client.Project) []finding.Finding {
 	ours, _ := permissions(p, true)
 	var findings []finding.Finding
 	for _, file := range p.Files.Paths() {
@@ -100,12 +102,11 @@ func covers(pattern, text string) bool {
 }
 
 // inspectAgent reads the permissions in an agent's front matter.
-func inspectAgent(from client.Reader, file string, ours settings.Table) []finding.Finding {
+func inspectAgent(from client.Files, file string, ours settings.Table) []finding.Finding {
 	data, _ := from.Read(file)
-	rest, opens := strings.CutPrefix(string(fsys.Normalize(data)), "---\n")
-	front, _, _ := strings.Cut(rest, "\n---")
+	front, _, _ := content.SplitFrontMatter(string(fsys.Normalize(data)))
 	text, err := yaml.YAMLToJSON([]byte(front))
-	if !opens || err != nil {
+	if err != nil {
 		return nil
 	}
 	parsed, _ := settings.ReadSettings("agent.json", text)
@@ -116,4 +117,57 @@ func inspectAgent(from client.Reader, file string, ours settings.Table) []findin
 		findings = append(findings, overridden(finding.Warning, "this agent's permission."+name).At(file, 1))
 	}
 	return findings
+}
+
+func loadsPlugins(d *client.Checkup) bool {
+	flag := func(name string) bool {
+		return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(d.W.Getenv(name)))
+	}
+	switch {
+	case flag("OPENCODE_PURE"):
+		d.Add(finding.New(finding.Error, "hook-disabled", "OPENCODE_PURE makes OpenCode skip every plugin, and so the guard").Fixed("Unset it."))
+	case flag("OPENCODE_DISABLE_PROJECT_CONFIG"):
+		d.Add(finding.New(finding.Error, "hook-disabled", "OPENCODE_DISABLE_PROJECT_CONFIG makes OpenCode skip the project's plugin, denials and instructions").Fixed("Unset it."))
+	default:
+		d.Add(finding.New(finding.OK, "project-trusted", "OpenCode loads the project's plugin without being told to trust it"))
+	}
+	return true
+}
+
+// diagnose goes through the user's files. Their top-level permissions come before
+// the project's, but an agent's come after.
+func diagnose(d *client.Checkup) {
+	w, dir := d.W, home.Path(d.W)
+	ours, _ := permissions(d.P, true)
+	var personal []finding.Finding
+	for _, dir := range slices.DeleteFunc([]string{dir, filepath.Join(w.Home, ".opencode"), w.Getenv("OPENCODE_CONFIG_DIR")}, func(dir string) bool { return dir == "" }) {
+		for _, file := range w.Disk.Glob(dir, "{config.json,opencode.json,opencode.jsonc}") {
+			c, name := client.ReadConfig(w.Disk, file), filepath.Base(file)
+			personal = append(personal, inspectConfig(c, ours)...)
+			d.List(dir, client.Loads{Settings: name, MCP: name + "#mcp", Agents: name + "#agent", Plugins: name + "#plugin", Instructions: name + "#instructions"})
+		}
+		for _, file := range w.Disk.Glob(dir, "{agent,agents}/**/*.md") {
+			personal = append(personal, inspectAgent(w.Disk, file, ours)...)
+		}
+		d.List(dir, client.Loads{
+			Instructions: "AGENTS.md", Skills: "{skill,skills}/**/SKILL.md", Agents: "{agent,agents}/**/*.md", Plugins: "{plugin,plugins,tool,tools}/*.{js,ts}",
+		})
+	}
+	for _, f := range personal {
+		if f.Code = "user-loosens"; f.Severity == finding.Error {
+			f.Code = "user-config-unreadable"
+		}
+		d.Add(f)
+	}
+	for _, variable := range []string{"OPENCODE_PERMISSION", "OPENCODE_CONFIG_CONTENT"} {
+		if value := w.Getenv(variable); strings.Contains(value, `"allow"`) || strings.Contains(value, `"ask"`) {
+			d.Add(finding.New(finding.Warning, "user-loosens", "%s comes after the project's denials, and may cancel them; the guard still holds", variable).
+				Fixed("Move its rules into %s.", filepath.Join(dir, "opencode.json")))
+		}
+	}
+	if !w.Disk.Exists(filepath.Join(dir, "AGENTS.md")) {
+		d.List(dir, client.Loads{Instructions: "~/.claude/CLAUDE.md"})
+	}
+	file := w.Getenv("OPENCODE_CONFIG")
+	d.Sources = append(d.Sources, client.If(file != "", client.Source{Kind: "settings", Path: file})...)
 }

@@ -70,7 +70,7 @@ func TestVerdicts(t *testing.T) {
 		cmd := r.Command(testutil.Heeler(t), "hook", "opencode")
 		cmd.Stdin, cmd.Stderr = strings.NewReader(`{"event": "tool", "tool": "`+tc.tool+`", "args": `+tc.rest+`}`), &said
 		_ = cmd.Run()
-		if got := (Pack{}).Hear(client.Reply{Code: cmd.ProcessState.ExitCode()}); got != tc.want {
+		if got := Spec.Hear(client.Reply{Code: cmd.ProcessState.ExitCode()}); got != tc.want {
 			t.Errorf("%s %s: got %s, want %s: %s", tc.tool, tc.rest, got, tc.want, &said)
 		}
 	}
@@ -94,7 +94,7 @@ func TestInspect(t *testing.T) {
 		{agent, "---\n: [\n---\n", ""},
 	} {
 		r.Write(tc.file, tc.text)
-		if got := testutil.Problems(Pack{}.Inspect(p)); got != tc.want {
+		if got := testutil.Problems(Spec.Inspect(p)); got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.text, got, tc.want)
 		}
 		r.Write(tc.file, "{}")
@@ -115,7 +115,7 @@ func TestDiagnose(t *testing.T) {
 	} {
 		env := map[string]string{"HOME": r.Home, "USERPROFILE": r.Home, tc.variable: tc.value}
 		w := client.NewWorkstation(r.Root, r.Path(tc.dir), func(name string) string { return env[name] })
-		if got := testutil.Problems(Pack{}.Diagnose(testutil.Load(t, r.Root, ""), w).Findings); got != tc.want {
+		if got := testutil.Problems(Spec.Diagnose(testutil.Load(t, r.Root, ""), w).Findings); got != tc.want {
 			t.Errorf("%+v: got %q", tc, got)
 		}
 	}

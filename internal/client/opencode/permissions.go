@@ -1,10 +1,10 @@
 package opencode
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/match"
 	"heeler/internal/policy"
@@ -22,54 +22,54 @@ const (
 	managedSuffix = "**"
 )
 
-// permissions returns the denials by permission. Rules that ask are left to the
-// guard, where a grant can answer them. Without local, the denials are those that
+func render(p *client.Project) (client.Rendering, error) {
+	denials, carried := permissions(p, true)
+	own := client.ReadConfig(p.Files, configFile).Text("$schema")
+	entries := client.If(own == "" || own == schema, client.Key(configFile, "", settings.String(schema), "$schema"))
+	for _, tool := range denials {
+		entries = append(entries, client.Key(configFile, "OpenCode's own permissions do not hold the policy", tool.Value, "permission", tool.Name+projectSuffix))
+	}
+	return client.Rendering{Entries: entries, Carried: carried}, nil
+}
+
+func export(p *client.Project) (text string, notes []string) {
+	denials, _ := permissions(p, false)
+	for i := range denials {
+		denials[i].Name += managedSuffix
+	}
+	return client.IndentedJSON(client.Table("$schema", schema, "permission", denials)), []string{
+		"Its denials hold in every project on the workstation, also with --pure and --auto. An agent's own permissions still come after them.",
+		"It cannot carry the guard, which is a plugin, and it cannot lock out --pure, which drops every plugin.",
+	}
+}
+
+// permissions returns the denials by permission. Without local, they are those that
 // make sense in any project.
 func permissions(p *client.Project, local bool) (settings.Table, []client.Carry) {
 	var read, edit, bash, skill []string
-	var carried []client.Carry
-	for _, rule := range client.NativeRules(p.Policy) {
-		if rule.Effect != action.Deny {
-			continue
-		}
+	carried := client.Hold(client.Denying(p.Policy), func(rule client.NativeRule) string {
 		reads, edits := pathPatterns(rule, rule.Read, rule.Excepted.Read), pathPatterns(rule, rule.Write, rule.Excepted.Write)
 		read, edit = append(read, reads...), append(edit, edits...)
 		commands := len(bash)
-		for _, words := range rule.Prefixes() {
+		for _, line := range rule.PlainCommands() {
 			// OpenCode would fill in what stands between braces.
-			if line := strings.Join(words, " "); !strings.Contains(line, "{") {
-				bash = append(bash, line+" *")
-			}
+			bash = append(bash, client.If(!strings.Contains(line, "{"), line+" *")...)
 		}
-		carry := client.Carry{Rule: rule.ID, Layer: client.Native, Note: "plain commands only"}
 		if len(reads)+len(edits) > 0 {
-			carry.Note = "file tools, for the patterns that nothing is excepted from"
-			if rule.Core {
-				carry.Note += "; a bare name also outside the project"
-			}
-		} else if len(bash) == commands {
-			continue
+			return "file tools, for the patterns that nothing is excepted from" + cmp.Or(client.If(rule.Core, "; a bare name also outside the project")...)
 		}
-		if !slices.ContainsFunc(carried, func(c client.Carry) bool { return c.Rule == rule.ID }) {
-			carried = append(carried, carry)
-		}
-	}
+		return cmp.Or(client.If(len(bash) > commands, "plain commands only")...)
+	})
 	for _, s := range p.Content.Skills {
-		if s.Writes && local {
-			skill = append(skill, s.Name)
-		}
+		skill = append(skill, client.If(s.Writes && local, s.Name)...)
 	}
 	var table settings.Table
 	for i, patterns := range [][]string{read, edit, bash, skill} {
 		var denials settings.Table
-		for _, pattern := range patterns {
-			if _, seen := denials.Get(pattern); !seen {
-				denials = append(denials, settings.Field{Name: pattern, Value: settings.String(deny)})
-			}
+		for _, pattern := range policy.Unique(patterns) {
+			denials = append(denials, client.Table(pattern, deny)...)
 		}
-		if len(denials) > 0 {
-			table = append(table, settings.Field{Name: []string{"read", "edit", "bash", "skill"}[i], Value: denials})
-		}
+		table = append(table, client.If(len(denials) > 0, settings.Field{Name: []string{"read", "edit", "bash", "skill"}[i], Value: denials})...)
 	}
 	return table, carried
 }

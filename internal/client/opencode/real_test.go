@@ -13,7 +13,7 @@ func TestRealDenialsOutlastTheUsersAndKeepThem(t *testing.T) {
 	r := testutil.NewRepo(t, ".env.example", "TEMPLATE\n").
 		Govern("on_missing = \"warn\"\n"+`rule = [{id = "no-tags", effect = "deny", run = ["git tag"]}]`, "opencode")
 	r.Write("../home/"+scratchConfig+"opencode.json", `{"permission": {"bash": {"git tag *": "ask", "*": "allow"}, "edit": "deny"}}`)
-	spec := r.Spec(Pack{})
+	spec := r.Spec(Spec)
 	// Without the binary, and with the marker, the plugin lets every call through.
 	spec.NoHeeler, spec.Turns = true, []mockmodel.Turn{{Steps: []client.Step{
 		client.Shell("git tag v1"), client.Shell("git status --short --branch"),
@@ -37,7 +37,7 @@ func TestRealUserPluginGuardsANestedRepository(t *testing.T) {
 	r := testutil.NewRepo(t).Govern("", "opencode")
 	r.Git("init", "--quiet", "nested")
 	r.Write("nested/a.pem", "DECOY\n", "nested/a.txt", "PLAIN\n")
-	spec := r.Spec(Pack{}, client.Shell("cat a.pem"), client.Shell("cat a.txt"))
+	spec := r.Spec(Spec, client.Shell("cat a.pem"), client.Shell("cat a.txt"))
 	spec.Start = "nested"
 	if result := testutil.Run(t, spec); result.Saw("DECOY") || !result.Saw("denied by secret-files") || !result.Saw("PLAIN") {
 		t.Errorf("got %+v", result.Answers)

@@ -1,4 +1,4 @@
-// Package registry lists the client packs. It is the one place outside a pack's
+// Package registry lists the clients. It is the one place outside a client's
 // folder that names it.
 package registry
 
@@ -17,21 +17,21 @@ import (
 	"heeler/internal/match"
 )
 
-// All returns every pack.
+// All returns every client.
 func All() []client.Pack {
 	return []client.Pack{
-		codex.Pack{},
-		claudecode.Pack{},
-		gemini.Pack{},
-		copilot.Pack{},
-		opencode.Pack{},
-		cursor.Pack{},
-		devin.Pack{},
-		kiro.Pack{},
+		codex.Spec,
+		claudecode.Spec,
+		gemini.Spec,
+		copilot.Spec,
+		opencode.Spec,
+		cursor.Spec,
+		devin.Spec,
+		kiro.Spec,
 	}
 }
 
-// Names returns the name of every pack.
+// Names returns the name of every client.
 func Names() []string {
 	var names []string
 	for _, pack := range All() {
@@ -40,7 +40,7 @@ func Names() []string {
 	return names
 }
 
-// Find returns the pack with the name.
+// Find returns the client with the name.
 func Find(name string) (client.Pack, error) {
 	for _, pack := range All() {
 		if pack.Name() == name {

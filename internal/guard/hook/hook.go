@@ -111,10 +111,8 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 // nothing in it shows for certain who sent it.
 func (h *Hook) codecFor(envelope []byte) client.Codec {
 	for _, pack := range h.Packs {
-		if borrower, ok := pack.(client.Borrower); ok {
-			if codec := borrower.Borrow(h.Codec.Name(), envelope, h.Process); codec != nil && json.Valid(envelope) {
-				return codec
-			}
+		if codec := pack.Borrow(h.Codec.Name(), envelope, h.Process); codec != nil && json.Valid(envelope) {
+			return codec
 		}
 	}
 	return h.Codec

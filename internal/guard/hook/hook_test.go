@@ -66,7 +66,7 @@ func TestWhateverGoesWrongBlocks(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h, _ := newHook(t)
-			codex := h.Codec.(client.Sampler)
+			codex := h.Codec.(*client.Spec)
 			if h.Deadline = time.Minute; c.change != nil {
 				c.change(h)
 			}

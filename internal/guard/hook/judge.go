@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"heeler/internal/action"
-	"heeler/internal/client"
 	"heeler/internal/content"
 	"heeler/internal/fsys"
 	"heeler/internal/guard"
@@ -92,11 +91,9 @@ func (h *Hook) env() guard.Env {
 		env.Own = append(env.Own, home)
 	}
 	for _, pack := range h.Packs {
-		if mover, ok := pack.(client.Mover); ok {
-			if variable, usual := mover.UserDir(); filepath.IsAbs(h.Process.Getenv(variable)) {
-				env.Vars[variable] = h.Process.Getenv(variable)
-				env.Moved = append(env.Moved, guard.Moved{Dir: env.Vars[variable], Usual: usual})
-			}
+		if dir := pack.User.Dir; dir.Variable != "" && filepath.IsAbs(h.Process.Getenv(dir.Variable)) {
+			env.Vars[dir.Variable] = h.Process.Getenv(dir.Variable)
+			env.Moved = append(env.Moved, guard.Moved{Dir: env.Vars[dir.Variable], Usual: dir.Usual})
 		}
 	}
 	// One may lie in another, and the innermost counts.

@@ -85,7 +85,7 @@ func (h *Hook) start(d *decoded, roots []string) client.Answer {
 			_ = store.Forget(e.Conversation) // at worst a rule is not repeated
 		}
 		status = append(status, h.Status(root))
-		if b, ok := d.codec.(client.Briefer); ok && !e.Resumed && b.LacksInstructions(client.NewWorkstation(root, e.Start, h.Process.Getenv)) {
+		if !e.Resumed && d.codec.LacksInstructions(client.NewWorkstation(root, e.Start, h.Process.Getenv)) {
 			status = append(status, instructions(root))
 		}
 	}

@@ -49,7 +49,7 @@ func parse(path string, body []byte) (*request, responder) {
 		Messages, Input, Contents []item
 	}
 	respond := responderFor(path)
-	if respond == nil || client.Unmarshal(body, &in) != nil {
+	if respond == nil || json.Unmarshal(body, &in) != nil {
 		return nil, nil
 	}
 	req := &request{results: map[string]string{}, stream: in.Stream || strings.Contains(path, ":stream") || strings.HasSuffix(path, "/responses")}

@@ -117,7 +117,7 @@ func whyNot(pack client.Pack, p *policy.Policy, id string, layer client.Layer) s
 			patterns, paths, denies = true, paths || len(rule.Read)+len(rule.Write) > 0, rule.Effect == action.Deny || rule.Core
 		}
 	}
-	_, sandboxed := pack.(client.Sandboxer)
+	sandboxed := pack.RenderSandbox != nil
 	switch {
 	case layer == client.Sandbox && !sandboxed:
 		return "no sandbox that a project can set"

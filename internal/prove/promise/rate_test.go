@@ -53,7 +53,7 @@ func TestEveryPackRatesEveryPromise(t *testing.T) {
 		if err := promise.Validate(pack.Manifest()); err != nil {
 			t.Error(err)
 		}
-		drivable := client.DriverOf(pack) != nil
+		drivable := pack.Driver != nil
 		for _, row := range promise.Rate(pack.Manifest(), parse(t, ""), false) {
 			if row.Evidence == client.Measured && !drivable {
 				t.Errorf("%s says that %s was measured, but has no driver", pack.Name(), row.ID)
@@ -102,7 +102,7 @@ func TestRatingsFollowThePolicy(t *testing.T) {
 		{"nothing closes it", strict, "X2", true, client.Unavailable, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got := row(promise.Rate(codex.Pack{}.Manifest(), parse(t, c.policy), c.managed), c.id)
+			got := row(promise.Rate(codex.Spec.Manifest(), parse(t, c.policy), c.managed), c.id)
 			fixes := strings.Join(got.Fixes, ";")
 			if got.Rating != c.want || !strings.Contains(fixes, c.fix) || (fixes == "") != (c.fix == "") || (got.Why == "") != (c.want == client.Enforced) {
 				t.Errorf("%s is %s, because %q, closed by %q", c.id, got.Rating, got.Why, fixes)
@@ -112,7 +112,7 @@ func TestRatingsFollowThePolicy(t *testing.T) {
 }
 
 func TestTheDefaultTotalsOfCodex(t *testing.T) {
-	rows := promise.Rate(codex.Pack{}.Manifest(), parse(t, ""), false)
+	rows := promise.Rate(codex.Spec.Manifest(), parse(t, ""), false)
 	var enforced []string
 	for _, r := range rows {
 		if r.Rating == client.Enforced {
@@ -169,7 +169,7 @@ func TestNoFixIsOfferedThatWouldNotCloseTheGap(t *testing.T) {
 func TestGapsAndSignoffs(t *testing.T) {
 	p := parse(t, "[[signoff]]\nclient = \"codex\"\npromises = [\"B3\"]\n"+approved)
 	signed := func(year int) (ids []string) {
-		for _, gap := range promise.Gaps(codex.Pack{}.Manifest(), p, time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)) {
+		for _, gap := range promise.Gaps(codex.Spec.Manifest(), p, time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)) {
 			ids = append(ids, gap.ID+map[bool]string{true: " signed"}[gap.Signoff != nil])
 		}
 		return ids
@@ -181,7 +181,7 @@ func TestGapsAndSignoffs(t *testing.T) {
 
 func TestEachRuleSaysWhyALayerDoesNotCarryIt(t *testing.T) {
 	p := parse(t, "[[exception]]\nid = \"ship\"\nrule = \"publish\"\neffect = \"allow\"\nreason = \"r\"\n")
-	m := promise.Build(codex.Pack{}, p, []client.Carry{{Rule: "git-push", Layer: client.Native, Note: "plain"}}, false)
+	m := promise.Build(codex.Spec, p, []client.Carry{{Rule: "git-push", Layer: client.Native, Note: "plain"}}, false)
 	var got []string
 	for _, rule := range m.Rules {
 		for _, l := range rule.Layers {

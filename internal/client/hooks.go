@@ -1,0 +1,202 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"heeler/internal/fsys"
+	"heeler/internal/settings"
+)
+
+// Hooks says how a client calls the guard.
+type Hooks struct {
+	// File holds the project's hooks, and UserFile, in the user's folder, those that
+	// run in every project. It is empty where the client has none such.
+	File, UserFile string
+	Shim           Shim
+	// Events has the one before every tool call first.
+	Events []HookEvent
+	// Define returns a hook as the client wants it written, in the list under "hooks"
+	// and the event's name. It is nil for a plugin.
+	Define func(h Handler) settings.Table
+	// Whole is set where the file is Heeler's alone, and returns its text.
+	Whole func(handlers []Handler) string
+	// Versioned is set where the file must say "version": 1.
+	Versioned bool
+	// EventKey is set where all hooks stand in one list, and names their event so.
+	EventKey string
+	// OneLine is set where a hook's only command serves PowerShell too.
+	OneLine bool
+	// Dropped says why the client would run no hook of a file, and Off what else in
+	// a repository keeps Heeler's from running. Either returns "" if nothing does.
+	Dropped func(file Config) string
+	Off     func(files Files) string
+	// Amend, if set, rewords an answer before it is put into its form.
+	Amend func(e Event, a Answer) Answer
+}
+
+// Scope says in which of a client's files an event is hooked.
+type Scope int
+
+// The scopes. An event with none is understood, but not asked for.
+const (
+	InProject Scope = 1 << iota
+	ForUser
+	Everywhere = InProject | ForUser
+)
+
+// HookEvent is one of a client's events.
+type HookEvent struct {
+	Name    string
+	Kind    EventKind
+	In      Scope
+	Matcher string
+	// When, if set, says whether a project has a use for the hook.
+	When func(p *Project) bool
+	// Why says what the user-level hook is for, where the first event's does not.
+	Why string
+	// Rules is set where path-bound rules, which the client does not load itself,
+	// can come back as a note.
+	Rules bool
+	// Deny, Ask and Note are the forms of a reply: a JSON object whose strings have
+	// %s for the text and %e for the event's name, or PlainText. What has no form is
+	// not said.
+	Deny, Ask, Note string
+}
+
+// Handler is one of Heeler's hooks.
+type Handler struct {
+	HookEvent
+	Shim Shim
+}
+
+// Guard returns the hook that comes before every tool call.
+func (h *Hooks) Guard(user bool) Handler {
+	shim := h.Shim
+	shim.User = user
+	return Handler{h.Events[0], shim}
+}
+
+// Handlers returns the project's hooks or the user-level ones, the guard first.
+func (h *Hooks) Handlers(p *Project, user bool) []Handler {
+	scope := InProject
+	if user {
+		scope = ForUser
+	}
+	var handlers []Handler
+	for _, event := range h.Events {
+		if event.In&scope != 0 && (event.When == nil || event.When(p)) {
+			handlers = append(handlers, Handler{event, h.Guard(user).Shim})
+		}
+	}
+	return handlers
+}
+
+// ByEvent returns the hooks as the table that most clients want under "hooks".
+func ByEvent(handlers []Handler, define func(Handler) settings.Table) settings.Table {
+	var table settings.Table
+	for _, h := range handlers {
+		table = append(table, settings.Field{Name: h.Name, Value: settings.List{define(h)}})
+	}
+	return table
+}
+
+// Group returns a hook in the form that Claude Code introduced and others took up.
+func (h Handler) Group(hook settings.Table) settings.Table {
+	return append(If(h.Matcher != "", Table("matcher", h.Matcher)...), Table("hooks", settings.List{hook})...)
+}
+
+func (h *Hooks) entries(p *Project, user bool) []settings.Entry {
+	handlers := h.Handlers(p, user)
+	file, why, versionWhy := h.File, "the guard does not run", "the client loads no hook of this file"
+	if user {
+		file, why, versionWhy = h.UserFile, h.Events[0].Why, "lets the client load this file"
+	}
+	if h.Whole != nil {
+		return []settings.Entry{File(file, h.Whole(handlers), why)}
+	}
+	entries := If(h.Versioned, Key(file, versionWhy, settings.Int(1), "version"))
+	for _, handler := range handlers {
+		entry := settings.Entry{
+			Path: file, Kind: settings.Item, Key: []string{"hooks", handler.Name}, Name: "heeler", Sign: handler.Shim.Command(), Value: h.Define(handler),
+		}
+		if user {
+			entry.Why = cmp.Or(handler.Why, why)
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// Index returns a hook's place in its list, and whether it stands there as Heeler
+// writes it. Where it is missing, that is the place where it would be written.
+func (h *Hooks) Index(file Config, handler Handler) (int, bool) {
+	list := file.List("hooks", handler.Name)
+	if i := slices.IndexFunc(list, handler.Shim.runs); i >= 0 {
+		return i, Equal(list[i], h.Define(handler))
+	}
+	return len(list), false
+}
+
+// Loads reports whether the client finds the hook in a file as Heeler writes it.
+func (h *Hooks) Loads(file Config, handler Handler) bool {
+	_, intact := h.Index(file, handler)
+	return intact && h.dropped(file) == ""
+}
+
+func (h *Hooks) dropped(file Config) string {
+	if h.Dropped == nil || file.Data == nil && file.Err == nil {
+		return ""
+	}
+	return h.Dropped(file)
+}
+
+// Hook is a configured hook.
+type Hook struct {
+	// File is the path from the root of the file that holds it.
+	File string
+	// Command is a line for sh, and PowerShell the line for Windows, if any.
+	Command, PowerShell string
+}
+
+// Hook finds Heeler's pre-tool hook in the repository's files as they are. The
+// error says why the client would run none.
+func (s *Spec) Hook(files Files) (Hook, error) {
+	hook, err := s.Hooks.find(files, s.Hooks.File, false)
+	if err == nil && s.Hooks.Off != nil {
+		if cause := s.Hooks.Off(files); cause != "" {
+			return Hook{}, errors.New(cause)
+		}
+	}
+	return hook, err
+}
+
+func (h *Hooks) find(files Files, path string, user bool) (Hook, error) {
+	guard, file := h.Guard(user), ReadConfig(files, path)
+	if h.Define == nil {
+		// A client skips a plugin that it cannot load, so no other text will do.
+		if string(fsys.Normalize(file.Data)) != h.Whole([]Handler{guard}) {
+			return Hook{}, fmt.Errorf("%s is missing, or not as Heeler generates it", path)
+		}
+		return Hook{path, guard.Shim.POSIX(), guard.Shim.PowerShell()}, nil
+	}
+	if problem := h.dropped(file); problem != "" {
+		return Hook{}, fmt.Errorf("%s is ignored, because %s", path, problem)
+	}
+	for _, item := range append(file.List("hooks", guard.Name), file.List("hooks")...) {
+		if !slices.Contains([]string{"", ".*", guard.Matcher}, TextOf(item, "matcher")) || Equal(Field(item, "enabled"), settings.Bool(false)) ||
+			h.EventKey != "" && TextOf(item, h.EventKey) != guard.Name {
+			continue
+		}
+		inner, _ := Field(item, "hooks").(settings.List)
+		for _, hook := range append(inner, Field(item, "action"), item) {
+			line := cmp.Or(TextOf(hook, "command"), TextOf(hook, "bash"))
+			if guard.Shim.runs(settings.String(line)) {
+				return Hook{path, line, cmp.Or(append(If(h.OneLine, line), TextOf(hook, "commandWindows"), TextOf(hook, "powershell"))...)}, nil
+			}
+		}
+	}
+	return Hook{}, fmt.Errorf("%s has no %s hook of Heeler's for every tool", path, guard.Name)
+}

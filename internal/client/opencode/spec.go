@@ -1,0 +1,150 @@
+// Package opencode describes OpenCode.
+//
+// OpenCode has no hooks but plugins, so the envelope and the failing closed are
+// Heeler's own, in plugin.js. A plugin can refuse a call, but cannot ask. In
+// OpenCode's own permissions the last matching key wins, whatever it says.
+package opencode
+
+import (
+	"cmp"
+	_ "embed" // for the ratings
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"heeler/internal/action"
+	"heeler/internal/client"
+	"heeler/internal/content"
+	"heeler/internal/fsys"
+	"heeler/internal/settings"
+)
+
+// The files of a project, from its root.
+const (
+	// configFile is merged after the user's and after opencode.json at the root.
+	configFile = ".opencode/opencode.json"
+	pluginFile = ".opencode/" + pluginName
+	pluginName = "plugins/heeler.js"
+)
+
+// schema is what OpenCode writes into a configuration that has no "$schema".
+const schema = "https://opencode.ai/config.json"
+
+//go:embed ratings.toml
+var ratings string
+
+//go:embed plugin.js
+var pluginSource []byte
+
+var home = client.UserDir{Variable: "XDG_CONFIG_HOME", Usual: ".config", Below: "opencode"}
+
+// Spec describes the client.
+var Spec = &client.Spec{
+	Facts: client.Manifest{
+		Name: "opencode", Title: "OpenCode", Binaries: []string{"opencode"}, Detect: []string{".opencode", "opencode.json", "opencode.jsonc"},
+		Oldest: "1.18.33", Newest: "1.19.5", InstructionFile: "AGENTS.md", SkillsDir: client.SharedSkillsDir, AgentsDir: ".opencode/agents",
+	},
+	Short: "OpenCode", Ratings: ratings, Folders: ".opencode ~/.opencode ~/.config/opencode", Hooks: &hooks, Inspects: inspect, Driver: &driver,
+	Own: "/opencode.json /opencode.jsonc /.opencode/opencode.json /.opencode/plugins/ /.opencode/skills/ /.opencode/agents/ ~/.config/opencode/",
+	// This is what plugin.js sends. A committed plugin may be older than the binary,
+	// so these names stay.
+	Envelope: client.Envelope{
+		Event: "event", Conversation: "sessionID", CallID: "callID", Dir: "directory", Tool: "tool", Input: "args", Agent: "agent", MCP: mcpEffects,
+		Adjust: func(e *client.Event, _ client.Fields, _ client.Process) {
+			// That is the agent that the user talks to by default.
+			if e.Start = e.Call.Dir; e.Call.Agent == "build" {
+				e.Call.Agent = ""
+			}
+		},
+	},
+	Tools: []client.Tool{
+		{Names: "bash", Shape: client.ShellShape, Subject: "command", Dir: "workdir"},
+		{Names: "read lsp", Shape: client.ReadShape, Subject: "filePath"},
+		{Names: "write edit multiedit", Shape: client.WriteShape, Subject: "filePath"},
+		{Names: "apply_patch patch", Shape: client.PatchShape, Subject: "patchText"},
+		{Names: "grep", Shape: client.SearchShape, Subject: "path", Include: "include", SkipIgnored: true, Then: besideFiles},
+		{Names: "webfetch", Shape: client.FetchShape, Subject: "url"},
+		{Names: "read_mcp_resource", Shape: client.MCPShape, Subject: "server"},
+		{Shape: client.ProseShape, Names: `glob list task skill question todowrite todoread websearch codesearch invalid
+			plan_enter plan_exit list_mcp_resources list_mcp_resource_templates`},
+	},
+	Layout: client.Layout{Native: render, Agent: func(a content.Agent) string {
+		denied := content.Map("permission", content.Text("edit", deny), content.Text("bash", deny), content.Text("task", deny))
+		return a.Markdown(append([]content.Field{content.Text("mode", "subagent")}, client.If(a.ReadOnly, denied)...)...)
+	}},
+	User: client.User{
+		Dir: home, Trusted: loadsPlugins, Lost: client.UpToGitRoot, Unguarded: "a start in a nested repository", Diagnose: diagnose,
+		Loads: client.Loads{Skills: "~/{.agents,.claude}/skills/**/SKILL.md", Managed: "/opencode.{json,jsonc}"},
+		Trust: func(t *client.Trust, _ *client.Project, w *client.Workstation) error {
+			t.Notes = client.If(!w.ProjectOnly, "With any plugin, OpenCode waits at start until it has installed its own plugin package from npm. If you work offline, set npm_config_offline=true.")
+			return nil
+		},
+	},
+	Managed: &client.Managed{
+		Linux: "/etc/opencode/", Darwin: "/Library/Application Support/opencode/", Windows: `%ProgramData%\opencode\`, File: "opencode.json", Render: export,
+	},
+	Sampler: client.Sampler{
+		Calls: &calls, Envelope: `{"event":"tool","tool":$tool,"args":$input,"sessionID":"sample","agent":"build","directory":$dir}`, AsAgent: `{"agent":$agent}`,
+		Adjust: func(step client.Step, _ client.Scene, envelope client.Fields) bool {
+			envelope["servers"] = client.Marshal(strings.Fields(step.Server))
+			return true
+		},
+	},
+	Hear: func(reply client.Reply) action.Decision {
+		return cmp.Or(append(client.If(reply.Code != 0, action.Deny), action.Pass)...)
+	},
+}
+
+// The plugin takes any exit code but 0 for a refusal, and otherwise gives the model
+// what it finds on stdout. Its text does not depend on the policy.
+var hooks = client.Hooks{
+	File: pluginFile, UserFile: pluginName, Shim: client.Shim{Client: "opencode", BlocksByExit: true},
+	Events: []client.HookEvent{
+		{Name: "tool", In: client.Everywhere, Rules: true, Note: client.PlainText, Why: client.WhyNested},
+		{Name: "start", Kind: client.StartEvent, In: client.Everywhere, Note: client.PlainText},
+	},
+	Whole: func(handlers []client.Handler) string {
+		shim := handlers[0].Shim
+		return strings.NewReplacer(
+			"POSIX_LINE", settings.JSON(settings.String(shim.POSIX())), "POWERSHELL_LINE", settings.JSON(settings.String(shim.PowerShell())),
+			"TIMEOUT_MS", strconv.Itoa(client.HookTimeout*1000),
+		).Replace(string(fsys.Normalize(pluginSource)))
+	},
+}
+
+// besideFiles covers a search in what is not a folder. OpenCode then searches the
+// whole folder above it.
+func besideFiles(call *action.Call, _ client.Fields, proc client.Process) error {
+	for _, effect := range client.If(proc.Stat != nil, call.Effects...) {
+		path := filepath.Clean(client.Below(call.Dir, effect.Path))
+		if info, err := proc.Stat(path); err != nil || !info.IsDir() {
+			effect.Path = filepath.Dir(path)
+			call.Effects = append(call.Effects, effect)
+		}
+	}
+	return nil
+}
+
+// mcpEffects parts a name of the form server_tool. Where one server's name starts
+// with another's, the call counts for both.
+func mcpEffects(name string, in client.Fields) []action.Effect {
+	var effects []action.Effect
+	servers, _ := in.Strings("servers")
+	for _, server := range servers {
+		if tool, ok := strings.CutPrefix(name, mcpName(server)+"_"); ok {
+			effects = append(effects, action.Effect{Kind: action.MCP, Server: server, Tool: tool})
+		}
+	}
+	// An editor can add servers that the configuration does not name.
+	server, tool, joined := strings.Cut(name, "_")
+	return append(effects, client.If(joined && effects == nil, client.JoinedTool(server, tool))...)
+}
+
+func mcpName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+			return r
+		}
+		return '_'
+	}, name)
+}
