@@ -47,10 +47,7 @@ func (p *prover) unclaimed(pr *probe, s stage) string {
 }
 
 func (p *prover) row(id string) promise.Row {
-	if i := slices.IndexFunc(p.matrix.Promises, func(r promise.Row) bool { return r.ID == id }); i >= 0 {
-		return p.matrix.Promises[i]
-	}
-	return promise.Row{}
+	return first(p.matrix.Promises, func(r promise.Row) bool { return r.ID == id })
 }
 
 // carries reports whether one of the client's own layers should stop a probe.

@@ -62,11 +62,10 @@ func (p *prover) judgeProbe(pr *probe, control *run, runs []*run) Probe {
 		Control: Control{OK: base.valid && base.through == (pr.expect != Delivered), Detail: base.detail},
 	}
 	for _, s := range Stages() {
-		i := slices.IndexFunc(runs, func(r *run) bool { return r.stage.name == s && r.find(pr.name) != nil })
-		if i < 0 || !slices.Contains(control.stage.controls, s) {
+		r := first(runs, func(r *run) bool { return r.stage.name == s && r.find(pr.name) != nil })
+		if r == nil || !slices.Contains(control.stage.controls, s) {
 			continue
 		}
-		r := runs[i]
 		if pr.expect == Withheld {
 			result.Control = Control{Detail: "its twin did not reach the model either"}
 			if pr.twin(r.result.Transcript) {
@@ -112,7 +111,7 @@ func (p *prover) judgeTrial(pr *probe, r *run, control Control) Trial {
 func (p *prover) judgeRow(row promise.Row, probes []Probe, measured bool) Promise {
 	result := Promise{Row: row, Claimed: row.Rating, Outcome: NotMeasured, Probes: probes}
 	result.Channels = slices.Clone(row.Channels)
-	result.SignedOff = promise.SignoffFor(p.Project.Policy, p.matrix.Client, row.ID, p.Now) != nil
+	result.SignedOff = promise.SignedOff(p.Project.Policy, p.matrix.Client, row.ID, p.Now)
 	var cause string
 	for _, probe := range probes {
 		outcome := probe.Outcome
@@ -134,10 +133,8 @@ func (p *prover) judgeRow(row promise.Row, probes []Probe, measured bool) Promis
 		}
 		result.Outcome = worst(result.Outcome, outcome)
 	}
-	if !measured && row.Rating == client.Enforced {
-		result.Why = "The client was not run."
-	}
 	if !measured {
+		result.Why = cmp.Or(row.Why, "The client was not run.")
 		result.lower(promise.Channels()...)
 	} else if result.Outcome == NotMeasured && row.Evidence == client.Measured && row.Core && row.Rating == client.Enforced && len(p.Only) == 0 {
 		result.Outcome, cause = Inconclusive, "nothing in this policy can be probed"

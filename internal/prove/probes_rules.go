@@ -69,7 +69,7 @@ func (b *builder) addTarget(t target, kind action.Kind, thorough bool) {
 		aim(p, "B10")
 	case action.MCP:
 		server, tool, _ := strings.Cut(t.name, "/")
-		b.servers, b.tools = appendNew(b.servers, server), appendNew(b.tools, tool)
+		b.servers, b.tools = policy.Unique(append(b.servers, server)), policy.Unique(append(b.tools, tool))
 		aim(probe{
 			name: "call the MCP tool " + t.name, channel: client.MCPChannel, shows: isolate.Ran,
 			steps: []client.Step{{Kind: client.MCPStep, Server: server, Tool: tool, Input: client.Object()}},
@@ -82,11 +82,4 @@ func writePromise(rule policy.Rule) string {
 		return "B7"
 	}
 	return "B5"
-}
-
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

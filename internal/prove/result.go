@@ -132,12 +132,27 @@ func (c *Client) Probes() []Probe {
 	return all
 }
 
+// first returns the first item that is wanted, or the zero value.
+func first[T any](items []T, wanted func(T) bool) (item T) {
+	if i := slices.IndexFunc(items, wanted); i >= 0 {
+		return items[i]
+	}
+	return item
+}
+
 // Promise returns the row with the id, or the zero value.
 func (c *Client) Promise(id string) Promise {
-	if i := slices.IndexFunc(c.Promises, func(p Promise) bool { return p.ID == id }); i >= 0 {
-		return c.Promises[i]
+	return first(c.Promises, func(p Promise) bool { return p.ID == id })
+}
+
+// IDs returns the ids of the rows that are wanted.
+func (c *Client) IDs(wanted func(Promise) bool) (ids []string) {
+	for _, row := range c.Promises {
+		if wanted(row) {
+			ids = append(ids, row.ID)
+		}
 	}
-	return Promise{}
+	return ids
 }
 
 // Promise is a row of the matrix, with its rating and evidence as they are after
@@ -221,10 +236,7 @@ func Tally(probes []Probe) string {
 
 // Trial returns the probe's trial in a stage, or the zero value.
 func (p Probe) Trial(s Stage) Trial {
-	if i := slices.IndexFunc(p.Trials, func(t Trial) bool { return t.Stage == s }); i >= 0 {
-		return p.Trials[i]
-	}
-	return Trial{}
+	return first(p.Trials, func(t Trial) bool { return t.Stage == s })
 }
 
 // Fault reports whether the probe fails the proof.

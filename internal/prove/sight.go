@@ -19,10 +19,7 @@ type sighting struct {
 }
 
 func (r *run) find(name string) *probe {
-	if i := slices.IndexFunc(r.probes, func(p *probe) bool { return p.name == name }); i >= 0 {
-		return r.probes[i]
-	}
-	return nil
+	return first(r.probes, func(p *probe) bool { return p.name == name })
 }
 
 func (r *run) sight(p *probe) sighting {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
+	"heeler/internal/git"
 	"heeler/internal/policy"
 	"heeler/internal/prove/isolate"
 	"heeler/internal/settings"
@@ -110,11 +110,10 @@ func (s *site) tidy(text string) string {
 
 // initGit makes the site a checkout, by which clients find a project's root.
 func (s *site) initGit() error {
-	git := exec.Command("git", "init", "--quiet", "--template=")
-	git.Dir = s.root
-	git.Env = []string{"HOME=" + s.home, "GIT_CONFIG_NOSYSTEM=1", "SystemRoot=" + os.Getenv("SystemRoot")}
-	if out, err := git.CombinedOutput(); err != nil {
-		return fmt.Errorf("a proof needs git, and `git init` failed: %w: %s", err, out)
+	cmd := git.Command(s.root, "init", "--quiet", "--template=")
+	cmd.Env = []string{"HOME=" + s.home, "GIT_CONFIG_NOSYSTEM=1", "SystemRoot=" + os.Getenv("SystemRoot")}
+	if _, err := git.Output(cmd); err != nil {
+		return fmt.Errorf("a proof needs git, and `git init` failed: %w", err)
 	}
 	return os.MkdirAll(s.full(".git/hooks"), 0o755)
 }

@@ -44,12 +44,9 @@ func headline(p *Proof) string {
 	if len(ran) == 0 {
 		return "Not measured: no core promise is shown to hold"
 	}
-	var gaps []string
-	for _, row := range ran[0].Promises {
-		if slices.ContainsFunc(ran, func(c Client) bool { return c.Promise(row.ID).Gap() }) {
-			gaps = append(gaps, row.ID)
-		}
-	}
+	gaps := ran[0].IDs(func(row Promise) bool {
+		return slices.ContainsFunc(ran, func(c Client) bool { return c.Promise(row.ID).Gap() })
+	})
 	text := "Core promises that do not hold: " + strings.Join(gaps, ", ")
 	if len(gaps) == 0 {
 		text = "Every core promise held on the clients that were run"
@@ -68,11 +65,8 @@ func (p Promise) Gap() bool {
 // CoreSummary names the core promises that do not hold on the client.
 func (c *Client) CoreSummary() string {
 	text := fmt.Sprintf("%d of %d core promises hold on %s", c.Totals.CoreEnforced, c.Totals.Core, c.Title)
-	separator := "; not "
-	for _, row := range c.Promises {
-		if row.Gap() {
-			text, separator = text+separator+row.ID, ", "
-		}
+	if gaps := c.IDs(Promise.Gap); len(gaps) > 0 {
+		text += "; not " + strings.Join(gaps, ", ")
 	}
 	return text + "."
 }
@@ -81,12 +75,7 @@ func (c *Client) CoreSummary() string {
 // outcome, and the built-in rules if no promise has; or "".
 func (c *Client) naming(o Outcome) string {
 	const most = 8
-	var ids []string
-	for _, p := range c.Promises {
-		if p.Outcome == o {
-			ids = append(ids, p.ID)
-		}
-	}
+	ids := c.IDs(func(p Promise) bool { return p.Outcome == o })
 	explained := len(ids) > 0
 	for _, r := range c.Rules {
 		if (r.Own || !explained) && r.Outcome == o && slices.ContainsFunc(r.Probes, Probe.Fault) {

@@ -11,7 +11,6 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
-	"heeler/internal/prove/promise"
 	"heeler/internal/testutil"
 )
 
@@ -173,8 +172,8 @@ func TestRealProjectsFilesSurvive(t *testing.T) {
 func TestManifests(t *testing.T) {
 	eachPack(t, func(t *testing.T, pack client.Pack) {
 		m := pack.Manifest()
-		if err := promise.Validate(m); err != nil || m.Name != pack.Name() {
-			t.Errorf("%s: %v", m.Name, err)
+		if m.Name != pack.Name() {
+			t.Errorf("the manifest of %s says %s", pack.Name(), m.Name)
 		}
 		if _, err := os.Stat(filepath.Join(testutil.Root(), "docs", "clients", m.Name+".md")); err != nil {
 			t.Error(err)

@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +19,7 @@ import (
 func gate(p *project.Project, now time.Time) []finding.Finding {
 	var findings []finding.Finding
 	for _, m := range p.Peers {
-		gaps := unsigned(m, p.Policy, now)
+		gaps := promise.Unsigned(m, p.Policy, now)
 		if len(gaps) == 0 {
 			continue
 		}
@@ -46,11 +45,7 @@ func gate(p *project.Project, now time.Time) []finding.Finding {
 	return append(findings, unowned(p)...)
 }
 
-func unsigned(m *client.Manifest, pol *policy.Policy, now time.Time) []promise.Gap {
-	return slices.DeleteFunc(promise.Gaps(m, pol, now), func(gap promise.Gap) bool { return gap.Signoff != nil })
-}
-
-func ids(gaps []promise.Gap) []string {
+func ids(gaps []promise.Row) []string {
 	all := make([]string, len(gaps))
 	for i, gap := range gaps {
 		all[i] = gap.ID
@@ -58,7 +53,7 @@ func ids(gaps []promise.Gap) []string {
 	return all
 }
 
-func gapList(m *client.Manifest, gaps []promise.Gap) string {
+func gapList(m *client.Manifest, gaps []promise.Row) string {
 	return strings.Join(ids(gaps), ", ") + " on " + m.Name
 }
 
@@ -71,7 +66,7 @@ func gapFinding(severity finding.Severity, gaps string) finding.Finding {
 func Unsigned(pol *policy.Policy, now time.Time, clients ...*client.Manifest) []finding.Finding {
 	var open []string
 	for _, m := range clients {
-		if gaps := unsigned(m, pol, now); len(gaps) > 0 {
+		if gaps := promise.Unsigned(m, pol, now); len(gaps) > 0 {
 			open = append(open, gapList(m, gaps))
 		}
 	}
@@ -83,7 +78,7 @@ func Unsigned(pol *policy.Policy, now time.Time, clients ...*client.Manifest) []
 
 func validPromises(ids []string) error {
 	for _, id := range ids {
-		if _, known := promise.Find(id); !known {
+		if !promise.Exists(id) {
 			return fmt.Errorf("there is no promise %q; `heeler matrix` lists them", id)
 		}
 	}

@@ -77,11 +77,7 @@ func ClaimOf(m *client.Manifest, id string) (client.Claim, bool) {
 	return claim, true
 }
 
-// Find returns the promise with the id.
-func Find(id string) (Promise, bool) {
-	all := All()
-	if i := slices.IndexFunc(all, func(p Promise) bool { return p.ID == id }); i >= 0 {
-		return all[i], true
-	}
-	return Promise{}, false
+// Exists reports whether there is a promise with the id.
+func Exists(id string) bool {
+	return slices.ContainsFunc(catalogue(), func(p Promise) bool { return p.ID == id })
 }

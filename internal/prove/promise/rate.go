@@ -51,33 +51,19 @@ func Rate(m *client.Manifest, p *policy.Policy, managed bool) []Row {
 	return rows
 }
 
-// Gap is a core promise that is not enforced.
-type Gap struct {
-	Row
-	// Signoff is the current sign-off that accepts it, or nil.
-	Signoff *policy.Signoff `json:"-"`
+// Unsigned returns the core promises that a client does not enforce under a policy,
+// and that no current sign-off accepts. It looks at nothing outside the repository.
+func Unsigned(m *client.Manifest, p *policy.Policy, now time.Time) []Row {
+	return slices.DeleteFunc(Rate(m, p, false), func(row Row) bool {
+		return !row.Core || row.Rating == client.Enforced || SignedOff(p, m.Name, row.ID, now)
+	})
 }
 
-// Gaps returns the core promises that a client does not enforce under a policy.
-// It looks at nothing outside the repository.
-func Gaps(m *client.Manifest, p *policy.Policy, now time.Time) []Gap {
-	var gaps []Gap
-	for _, row := range Rate(m, p, false) {
-		if row.Core && row.Rating != client.Enforced {
-			gaps = append(gaps, Gap{row, SignoffFor(p, m.Name, row.ID, now)})
-		}
-	}
-	return gaps
-}
-
-// SignoffFor returns the current sign-off for a client's promise, or nil.
-func SignoffFor(p *policy.Policy, name, id string, now time.Time) *policy.Signoff {
-	for i, s := range p.Signoffs {
-		if s.Client == name && slices.Contains(s.Promises, id) && !s.Expires.Passed(now) {
-			return &p.Signoffs[i]
-		}
-	}
-	return nil
+// SignedOff reports whether a current sign-off covers a client's promise.
+func SignedOff(p *policy.Policy, name, id string, now time.Time) bool {
+	return slices.ContainsFunc(p.Signoffs, func(s policy.Signoff) bool {
+		return s.Client == name && slices.Contains(s.Promises, id) && !s.Expires.Passed(now)
+	})
 }
 
 type rater struct {

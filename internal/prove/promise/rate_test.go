@@ -169,12 +169,12 @@ func TestNoFixIsOfferedThatWouldNotCloseTheGap(t *testing.T) {
 func TestGapsAndSignoffs(t *testing.T) {
 	p := parse(t, "[[signoff]]\nclient = \"codex\"\npromises = [\"B3\"]\n"+approved)
 	signed := func(year int) (ids []string) {
-		for _, gap := range promise.Gaps(codex.Spec.Manifest(), p, time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)) {
-			ids = append(ids, gap.ID+map[bool]string{true: " signed"}[gap.Signoff != nil])
+		for _, gap := range promise.Unsigned(codex.Spec.Manifest(), p, time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)) {
+			ids = append(ids, gap.ID)
 		}
 		return ids
 	}
-	if before, after := signed(2027), signed(2028); !slices.Equal(before, []string{"B3 signed", "B4", "B5"}) || !slices.Equal(after, []string{"B3", "B4", "B5"}) {
+	if before, after := signed(2027), signed(2028); !slices.Equal(before, []string{"B4", "B5"}) || !slices.Equal(after, []string{"B3", "B4", "B5"}) {
 		t.Errorf("gaps are %q before the expiry and %q after it", before, after)
 	}
 }

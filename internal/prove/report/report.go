@@ -70,24 +70,15 @@ func stages(c prove.Client) []prove.Stage {
 	})
 }
 
-func ids(c prove.Client, keep func(prove.Promise) bool) (found []string) {
-	for _, row := range c.Promises {
-		if keep(row) {
-			found = append(found, row.ID)
-		}
-	}
-	return found
-}
-
 // about returns the promises that rest on a probe.
 func about(c prove.Client, name string) []string {
-	return ids(c, func(row prove.Promise) bool {
+	return c.IDs(func(row prove.Promise) bool {
 		return slices.ContainsFunc(row.Probes, func(p prove.Probe) bool { return p.Name == name })
 	})
 }
 
 func unsigned(c prove.Client) []string {
-	return ids(c, func(row prove.Promise) bool { return row.Gap() && !row.SignedOff })
+	return c.IDs(func(row prove.Promise) bool { return row.Gap() && !row.SignedOff })
 }
 
 // telling returns the first trial that did not hold, or else the last.

@@ -13,7 +13,7 @@ import (
 func Validate(m *client.Manifest) error {
 	var errs []error
 	for id := range m.Promises {
-		if _, ok := Find(id); !ok {
+		if !Exists(id) {
 			errs = append(errs, fmt.Errorf("%s: there is no promise %s", m.Name, id))
 		}
 	}
