@@ -147,6 +147,8 @@ type Command struct {
 	Piped, Substituted []Effect `json:"-"`
 	// Var returns what the call has assigned to a variable, or "". It may be nil.
 	Var func(name string) string `json:"-"`
+	// File returns the text of a file as the command would find it. It may be nil.
+	File func(name string) (string, bool) `json:"-"`
 	// Host is the other machine that it runs on, as under ssh, and Contained
 	// says that it runs in a container. Dir is then Unknown.
 	Host      string

@@ -53,7 +53,7 @@ func Effects(call action.Call, env Env) []action.Effect {
 	for _, arg := range call.Args {
 		effects = append(effects, argumentEffects(ctx, verbs, arg)...)
 	}
-	return effects
+	return append(effects, codeEffects(ctx, verbs, call.Args)...)
 }
 
 // asOnWindows returns the effect on the file that a path would be there, if that

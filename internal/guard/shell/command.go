@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"heeler/internal/action"
+	"heeler/internal/fsys"
 )
 
 // site is where commands run. The zero value is this machine.
@@ -28,6 +29,10 @@ func (in *interpreter) starts(c *action.Command, words []string, s scope) {
 	c.Input, c.InputFile = in.stdin, in.stdinFile
 	c.Piped, c.Substituted = in.piped, in.substituted
 	c.Host, c.Contained, c.Var = in.host, in.contained, s.assigned
+	c.File = func(name string) (string, bool) { return in.fileText(s, name) }
+	if !c.Local() {
+		c.Dir = "/" + action.Unknown
+	}
 	in.emit(action.Effect{Kind: action.Run, Command: c})
 }
 
@@ -39,4 +44,14 @@ func (s scope) assigned(name string) string {
 		}
 	}
 	return ""
+}
+
+// fileText returns what the call has written to a file, or else what is in it.
+func (in *interpreter) fileText(s scope, name string) (string, bool) {
+	path := in.abs(s, in.Disk.ExpandHome(name))
+	if text, ok := in.written[path]; ok {
+		return text, true
+	}
+	text, ok := in.Disk.Text(path)
+	return string(fsys.Normalize([]byte(text))), ok
 }

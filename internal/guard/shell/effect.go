@@ -8,7 +8,8 @@ import (
 )
 
 func (in *interpreter) emit(effect action.Effect) {
-	if in.spend(1) {
+	// Behind a runner only commands are judged, and the hosts that they name.
+	if in.spend(1) && !(in.indirect && effect.Path != "") {
 		effect.Source = withoutSets(in.source)
 		in.effects = append(in.effects, effect)
 	}

@@ -35,6 +35,8 @@ func Host(address string) string {
 	return strings.TrimSuffix(strings.ToLower(withoutSets(address)), ".")
 }
 
+func isThisMachine(host string) bool { return host == "localhost" || host == "127.0.0.1" || host == "::1" }
+
 func (in *interpreter) fetch(s scope, address string, by *action.Command) {
 	if name, ok := strings.CutPrefix(address, "file://"); ok {
 		in.read(s, strings.TrimPrefix(name, "localhost"), nil)
@@ -65,7 +67,7 @@ func (in *interpreter) network(c *call) {
 	switch c.Program {
 	case "ssh":
 		// Only on this machine does the remote command touch these files.
-		if operands := c.Positional(); len(operands) > 1 && slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, Host(operands[0])) {
+		if operands := c.Positional(); len(operands) > 1 && isThisMachine(Host(operands[0])) {
 			in.script(strings.Join(operands[1:], " "), scope{dir: cmp.Or(in.Disk.Home, "/")})
 		}
 	case "socat":

@@ -103,6 +103,7 @@ func (in *interpreter) program(words []string, s scope) outcome {
 	}
 	in.starts(&c.Command, words, c.scope)
 	defer in.follow(c)()
+	in.seeThrough(c, s)
 	in.busy = in.busy || c.Changes || !c.Known || c.Reader == "tar"
 
 	outerLoaded, printed := in.loaded, in.printed()

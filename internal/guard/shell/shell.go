@@ -50,7 +50,7 @@ type Context struct {
 func Script(ctx Context, text string, dialect action.Dialect) []action.Effect {
 	in := newInterpreter(ctx)
 	if len(text) > MaxScript {
-		in.giveUp(fmt.Sprintf("the command is longer than %d MB", MaxScript>>20))
+		in.giveUp(tooLong())
 	}
 	in.dialect(text, dialect, scope{dir: ctx.Dir})
 	return in.effects
@@ -83,6 +83,11 @@ type interpreter struct {
 	// substituted holds the effects of expanding the present command's words.
 	substituted []action.Effect
 	site
+	// indirect is set behind a runner. What is read there counts against
+	// runnerSteps, and running holds the project's scripts that are under way.
+	indirect    bool
+	runnerSteps int
+	running     []string
 
 	functions map[string]function
 	aliases   map[string][]string
@@ -122,7 +127,7 @@ func newInterpreter(ctx Context) *interpreter {
 		ctx.Git = git.Checkouts{}
 	}
 	return &interpreter{
-		Context: ctx, steps: MaxSteps,
+		Context: ctx, steps: MaxSteps, runnerSteps: MaxSteps,
 		functions: map[string]function{}, aliases: map[string][]string{},
 		written: map[string]string{}, linked: map[string]string{}, renamed: map[string]string{},
 		made: map[string]bool{}, swept: map[string]bool{},
@@ -155,6 +160,8 @@ func (in *interpreter) nested(f func()) {
 }
 
 const tooDeep = "the command is nested too deeply"
+
+func tooLong() string { return fmt.Sprintf("the command is longer than %d MB", MaxScript>>20) }
 
 func (in *interpreter) print(text string) {
 	if in.stdout != nil && in.spend(len(text)/bytesPerStep) {

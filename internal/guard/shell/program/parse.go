@@ -39,6 +39,7 @@ const commonFlags = "--help,-help --dry-run,--dryrun=?:dry --env-file,--envfile,
 
 type parser struct {
 	Invocation
+	tables   [][]row
 	path     []string
 	rows     []*row
 	words    []string
@@ -50,8 +51,10 @@ type parser struct {
 }
 
 // Parse sorts the words of a command, the program first.
-func Parse(words []string) *Invocation {
-	p := &parser{words: words[1:]}
+func Parse(words []string) *Invocation { return parse(tables(), words) }
+
+func parse(tables [][]row, words []string) *Invocation {
+	p := &parser{tables: tables, words: words[1:]}
 	p.Program, p.Dashes = Name(words[0]), -1
 	p.Known = p.descend(family(p.Program))
 	if p.Is(Bundled) && len(p.words) > 0 && !strings.HasPrefix(p.words[0], "-") {
@@ -83,7 +86,7 @@ func Parse(words []string) *Invocation {
 
 // descend moves to the row of a program or subcommand, if it has one.
 func (p *parser) descend(name string) bool {
-	r := find(append(slices.Clone(p.path), name))
+	r := find(p.tables, append(slices.Clone(p.path), name))
 	if r == nil {
 		return false
 	}

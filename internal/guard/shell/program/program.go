@@ -175,7 +175,7 @@ func Name(word string) string {
 }
 
 // Known reports whether the table has the program.
-func Known(name string) bool { return find([]string{family(name)}) != nil }
+func Known(name string) bool { return find(tables(), []string{family(name)}) != nil }
 
 // family returns the name under which the table lists a program.
 func family(name string) string {
@@ -191,8 +191,8 @@ func tables() [][]row {
 }
 
 // find returns the first row for a program and its subcommands.
-func find(path []string) *row {
-	for _, rows := range tables() {
+func find(tables [][]row, path []string) *row {
+	for _, rows := range tables {
 		for i := range rows {
 			if rows[i].covers(path) {
 				return &rows[i]

@@ -17,7 +17,7 @@ func TestRowsAreWellFormed(t *testing.T) {
 		Recursive, Skips, Hidden, Ignored, Follow, Lists, Names, InPlace, Keeps, Changes, Dry, Passes,
 		Words, Tasks, Prefixes, Local, Ordered, Dashed, Bundled,
 	}
-	for _, r := range slices.Concat(tables()...) {
+	for _, r := range slices.Concat(append(tables(), runnerRows)...) {
 		for role := range strings.FieldsSeq(r.operands) {
 			if !slices.Contains(roles, Role(strings.TrimSuffix(role, "..."))) {
 				t.Errorf("%s: unknown role %q", r.names, role)
@@ -44,11 +44,11 @@ func TestEveryRowCanBeReached(t *testing.T) {
 		var path []string
 		for level := range strings.FieldsSeq(r.names) {
 			first, _, _ := strings.Cut(level, "|")
-			if path = append(path, first); find(path) == nil {
+			if path = append(path, first); find(tables(), path) == nil {
 				t.Errorf("%s: no row for %v", r.names, path)
 			}
 		}
-		if found := find(path); found == nil || found.names != r.names {
+		if found := find(tables(), path); found == nil || found.names != r.names {
 			t.Errorf("%s is hidden by an earlier row", r.names)
 		}
 	}

@@ -285,7 +285,10 @@ func otherCmdlet(name string, args []word) string {
 		return "stat" + render(args, word.text)
 	case oneOf(name, "invoke-webrequest iwr invoke-restmethod irm"):
 		p = bind(args, "uri")
-		return p.others("curl" + p.flag("outfile", "-o") + p.paths("outfile") + p.flag("infile", "-T") + p.paths("infile") + render(p["uri"], word.text))
+		return p.others("curl" + p.flag("method", "-X") + render(p["method"], word.text) + p.flag("outfile", "-o") + p.paths("outfile") + p.flag("infile", "-T") + p.paths("infile") + render(p["uri"], word.text))
+	case oneOf(name, "invoke-command icm") && slices.ContainsFunc(args, func(w word) bool { return w.block }):
+		// The block is read as if it ran here, and the rest names the other machine.
+		return braces(blocks(args) + "; invoke-command" + render(slices.DeleteFunc(slices.Clone(args), func(w word) bool { return w.block }), word.text))
 	case oneOf(name, "invoke-expression iex"):
 		return "pwsh" + p.flag("path", "-Command") + p.flag("command", "-Command") + render(append(p["path"], p["command"]...), word.text)
 	case oneOf(name, "start-process saps start"):
