@@ -49,6 +49,9 @@ func (g *Guard) Judge(call action.Call, effects []action.Effect) action.Verdict 
 }
 
 func (g *Guard) run(call action.Call, effects []action.Effect) *judge {
+	if g.Policy.Version == 1 {
+		effects = slices.DeleteFunc(slices.Clone(effects), func(e action.Effect) bool { return e.Indirect })
+	}
 	j := g.newJudge(call, effects)
 	for _, effect := range effects {
 		j.checkMode(effect)

@@ -17,6 +17,8 @@ type Call struct {
 	sorted   bool
 	operands []action.Operand
 	flags    []flag
+	// origin is the host that the code of a run was downloaded from.
+	origin string
 }
 
 // World is what the effects of one tool call share.
@@ -29,6 +31,10 @@ type World struct {
 	Root string
 	// Remotes returns the URLs of the project's git remotes.
 	Remotes func() []string
+	// Unlisted reports whether the policy has a list of hosts that lacks this one.
+	Unlisted func(host string) bool
+
+	saved map[string]string
 }
 
 // flag is a word that starts with a dash, and the text that may be its value.
@@ -145,14 +151,6 @@ func (c *Call) Arg(names string) string {
 		}
 	}
 	return ""
-}
-
-// Host returns the other machine that the effect reaches or happens on, or "".
-func (c *Call) Host() string {
-	if c.Kind == action.Fetch || c.Command == nil {
-		return c.Effect.Host
-	}
-	return c.Command.Host
 }
 
 // feeders returns the commands whose output is in this one's input or words.

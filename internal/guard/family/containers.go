@@ -18,7 +18,7 @@ var containers = Family{Name: "containers", Only: forReal, Rows: []Row{
 			docker + " compose up -V|--renew-anon-volumes", compose + " up -V|--renew-anon-volumes",
 		},
 		Does:    "remove the project's volumes and the data in them",
-		Instead: "Keep the volumes with `docker compose down`, or ask the user.",
+		Instead: "Keep the volumes, or ask the user.", Drop: "-v|--volumes|--volume|-V|--renew-anon-volumes",
 		Stops: []string{
 			"docker compose down -v", "docker-compose -f compose.dev.yml down --volumes --remove-orphans", "docker compose -p shop rm -fsv db",
 			"podman-compose down -v", "./vendor/bin/sail down -v", "ps> docker compose down -v", "cmd> docker.exe compose down -v",

@@ -37,6 +37,9 @@ type Row struct {
 	// Instead replaces the rule's advice. Each command that it puts in
 	// backquotes is tested to pass.
 	Instead string
+	// Add is a flag with which the command passes, and Drop names one without
+	// which it does.
+	Add, Drop string
 	// OneYes says that a yes holds for the host for the rest of the conversation.
 	OneYes bool
 
@@ -48,7 +51,7 @@ type Row struct {
 // All returns every family.
 func All() []*Family {
 	return []*Family{
-		&containers,
+		&database, &cloud, &containers, &system, &privilege, &remotePrivilege, &network, &publish, &review,
 	}
 }
 

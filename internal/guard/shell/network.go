@@ -35,7 +35,9 @@ func Host(address string) string {
 	return strings.TrimSuffix(strings.ToLower(withoutSets(address)), ".")
 }
 
-func isThisMachine(host string) bool { return host == "localhost" || host == "127.0.0.1" || host == "::1" }
+func isThisMachine(host string) bool {
+	return host == "localhost" || host == "127.0.0.1" || host == "::1"
+}
 
 func (in *interpreter) fetch(s scope, address string, by *action.Command) {
 	if name, ok := strings.CutPrefix(address, "file://"); ok {

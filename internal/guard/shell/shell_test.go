@@ -79,6 +79,9 @@ func TestEveryReaderInTheTableExists(t *testing.T) {
 	files, _ := filepath.Glob("program/*.go")
 	found := 0
 	for _, file := range files {
+		if filepath.Base(file) == "runners.go" {
+			continue // its readers are those of seeThrough
+		}
 		source, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)

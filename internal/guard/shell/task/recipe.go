@@ -56,4 +56,6 @@ func (b *book) visit(target string, f func(target string, r *recipe)) {
 }
 
 // logicalLines joins the lines that end in a backslash to the next.
-func logicalLines(text string) []string { return strings.Split(strings.ReplaceAll(text, "\\\n", " "), "\n") }
+func logicalLines(text string) []string {
+	return strings.Split(strings.ReplaceAll(text, "\\\n", " "), "\n")
+}
