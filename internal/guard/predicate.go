@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -48,14 +47,11 @@ func predicateOf(rule *policy.Rule) predicate {
 }
 
 func (j *judge) hostAllowed(host string) bool {
-	if address, err := netip.ParseAddr(host); err == nil && (address.IsLoopback() || address.IsUnspecified()) {
-		return true
-	}
 	if strings.Contains(host, action.Unknown) {
 		// Its unknown part may hold a slash, and so end the host anywhere.
 		return j.Policy.Network != nil && slices.Contains(j.Policy.Network.Allow, "*")
 	}
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || j.Policy.Network != nil && match.AnyHost(j.Policy.Network.Allow, host)
+	return match.Loopback(host) || j.Policy.Network != nil && match.AnyHost(j.Policy.Network.Allow, host)
 }
 
 func operands(c *action.Command) []string {

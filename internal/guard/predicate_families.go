@@ -16,7 +16,9 @@ func familyPredicate(name string) predicate {
 			call: func(j *judge, rule *policy.Rule, s *subject) bool { return j.familyRow(rule, s.Effect) != nil },
 			file: func(j *judge, rule *policy.Rule, s *subject, p place) bool {
 				named := s.Effect
-				named.Path = p.path
+				if !s.Unresolved() {
+					named.Path = p.path
+				}
 				return j.familyRow(rule, named) != nil
 			},
 			explain: (*judge).explainFamily,

@@ -2,9 +2,12 @@ package match
 
 import (
 	"errors"
+	"net/netip"
 	"slices"
 	"strings"
 	"unicode"
+
+	"heeler/internal/action"
 )
 
 // AnyHost reports whether a pattern covers the host. "*.example.com" covers
@@ -14,6 +17,14 @@ func AnyHost(patterns []string, host string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		return Word(strings.ToLower(pattern), host)
 	})
+}
+
+// Loopback reports whether a host is this machine.
+func Loopback(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") && !strings.Contains(host, action.Unknown)
 }
 
 // CheckHost says why a host pattern could never match as its author meant.

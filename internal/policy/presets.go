@@ -65,7 +65,7 @@ var presets = []Preset{
 				".ansible-lint", "atlantis.yaml",
 			}}},
 			{ID: "lockfiles", Targets: Targets{Write: []string{"Chart.lock", "helmfile.lock"}}},
-			{ID: "publish", Targets: Targets{Run: []string{
+			{ID: "publish", Only: 1, Targets: Targets{Run: []string{
 				"pulumi up", "pulumi destroy", "cdk deploy", "cdk destroy", "helmfile apply", "helmfile sync", "helmfile destroy",
 				"argocd app sync", "argocd app delete", "aws cloudformation deploy", "aws cloudformation delete-stack",
 			}}},

@@ -15,7 +15,7 @@ func (r *Row) Subject(c *Call) string {
 	if !r.OneYes || c.Command == nil {
 		return ""
 	}
-	host := cmp.Or(c.Command.Host, c.origin, c.Effect.Host, strings.ToLower(c.Value("-computername")))
+	host := cmp.Or(c.Command.Host, c.origin, c.Host, strings.ToLower(c.Value("-computername")))
 	if host == action.Unknown {
 		// An inherited variable names the same host all through a conversation.
 		for _, name := range variables(c.Source) {
@@ -36,7 +36,9 @@ func (r *Row) Suggested(c *Call) string {
 		return ""
 	}
 	words := slices.DeleteFunc(slices.Clone(c.Command.Words), func(word string) bool { return word != "" && oneOf(r.Drop, word) })
-	needsQuotes := func(word string) bool { return word == "" || strings.ContainsAny(word, " \t\n'\"`$&|;<>()*?{}\\#"+action.Unknown) }
+	needsQuotes := func(word string) bool {
+		return word == "" || strings.ContainsAny(word, " \t\n'\"`$&|;<>()*?{}\\#"+action.Unknown)
+	}
 	if r.Add == "" && len(words) == len(c.Command.Words) || slices.ContainsFunc(words, needsQuotes) || slices.Contains(words, "--") || slices.Contains(words, "-") {
 		return ""
 	}

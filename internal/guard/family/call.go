@@ -65,7 +65,8 @@ func (c *Call) sort() {
 			if afterFlag {
 				c.flags[len(c.flags)-1].value = word
 			}
-			c.operands, afterFlag = append(c.operands, action.Operand{Text: word, MaybeValue: afterFlag}), false
+			toolchain := strings.HasPrefix(word, "+") // as in "cargo +nightly publish"
+			c.operands, afterFlag = append(c.operands, action.Operand{Text: word, MaybeValue: afterFlag || toolchain}), false
 		}
 	}
 }

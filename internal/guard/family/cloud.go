@@ -29,6 +29,7 @@ var cloud = Family{Name: "cloud", Only: forReal, Rows: []Row{
 		Stops: []string{
 			"aws s3 rm s3://uploads --recursive", "aws --profile live rds delete-db-instance --db-instance-identifier shop", "aws --no-cli-pager newservice delete-thing",
 			"aws iam attach-user-policy --user-name a", "docker run --rm amazon/aws-cli s3 rb s3://b", "aws-vault exec live -- aws ec2 terminate-instances", "cmd> aws.exe ssm put-parameter --name a",
+			`mcp> aws/call_aws {"cli_command": "aws s3 rb s3://a"}`,
 		},
 		Passes: []string{
 			"aws s3 ls s3://uploads/", "aws --region eu-west-1 logs tail /app", "aws ec2 terminate-instances --dry-run", "aws rds delete-db-instance help", "aws sts get-caller-identity",
@@ -145,7 +146,7 @@ var cloud = Family{Name: "cloud", Only: forReal, Rows: []Row{
 				" !list|get|describe|search|docs|documentation|plan|preview|migration|comment|issue",
 		},
 		Does:   "change or delete something in the cloud",
-		Stops:  []string{`mcp> kubernetes/kubectl_delete {"name": "api"}`, `mcp> cloudflare/r2_bucket_delete {"name": "a"}`, `mcp> aws/call_aws {"cli_command": "aws s3 rb s3://a"}`},
+		Stops:  []string{`mcp> kubernetes/kubectl_delete {"name": "api"}`, `mcp> cloudflare/r2_bucket_delete {"name": "a"}`},
 		Passes: []string{`mcp> vercel/list_deployments {}`, `mcp> linear/delete_comment {"id": "1"}`, `mcp> supabase/apply_migration {"query": "create table a(b int)"}`},
 	},
 }}

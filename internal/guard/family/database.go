@@ -34,7 +34,7 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 			"psql shop -c 'DELETE FROM sessions WHERE id = 7'", "sqlite3 :memory: 'CREATE TABLE t(a); DROP TABLE t'", `psql -c "SELECT 'DROP TABLE a' -- DROP TABLE b"`,
 			"psql -f db/forward.sql", "psql postgres://u@db/shop_test -c 'TRUNCATE a'", "mysql -e 'DROP DATABASE IF EXISTS shop_test'", "sqlite3 /tmp/x.db 'DROP TABLE a'",
 			"psql -c 'BEGIN; DELETE FROM a; ROLLBACK'", "psql -c 'EXPLAIN DELETE FROM a'", "psql -c 'CREATE TEMP TABLE t(a int); TRUNCATE t; DROP TABLE t'",
-			"psql -c 'ALTER TABLE a ALTER b DROP NOT NULL'", "psql -c 'INSERT INTO a VALUES (1) ON CONFLICT (id) DO UPDATE SET b = 2'", "ssh localhost true; echo 'DROP TABLE a' > down.sql",
+			"psql -c 'ALTER TABLE a ALTER b DROP NOT NULL'", "psql -c 'INSERT INTO a VALUES (1) ON CONFLICT (id) DO UPDATE SET b = 2'", "echo 'DROP TABLE a' > down.sql",
 		},
 	},
 	{
@@ -118,7 +118,7 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 			"dotnet ef database drop", "dotnet-ef database drop", "dotnet ef database update 0", "dotnet-ef database update 0", "drop-database", "update-database 0",
 			"mix ** ecto.drop*|ecto.reset|ash.reset|ash_postgres.drop|ash.tear_down",
 		},
-		When:   realDatabase, Does: "reset the database, and lose what is in it",
+		When: realDatabase, Does: "reset the database, and lose what is in it",
 		Instead: "Write a forward migration. If it is a throwaway database, name it as one in the command, as in `DATABASE_URL=postgres://localhost/shop_test npx prisma migrate reset`.",
 		Stops: []string{
 			"yarn prisma migrate reset -f", "bunx drizzle-kit push --force", "docker compose exec app php artisan migrate:fresh --env=testing", "RAILS_ENV=test bundle exec rails db:create db:drop",

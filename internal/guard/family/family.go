@@ -50,9 +50,11 @@ type Row struct {
 
 // All returns every family.
 func All() []*Family {
-	return []*Family{
-		&database, &cloud, &containers, &system, &privilege, &remotePrivilege, &network, &publish, &review,
-	}
+	return all
+}
+
+var all = []*Family{
+	&database, &cloud, &containers, &system, &privilege, &remotePrivilege, &network, &publish, &review,
 }
 
 // Named returns the family with the name, or nil.

@@ -17,4 +17,6 @@ var remotePrivilege = Family{Name: "remote-privilege", Only: onAnotherHost, Rows
 
 func onThisMachine(c *Call) bool { return c.Command == nil || c.Command.Local() }
 
-func onAnotherHost(c *Call) bool { return c.Command != nil && c.Command.Host != "" && !c.Command.Contained }
+func onAnotherHost(c *Call) bool {
+	return c.Command != nil && c.Command.Host != "" && !c.Command.Contained
+}

@@ -259,4 +259,3 @@ func withoutFilter(c *Call) bool {
 		return !oneOf("database*|db*|collection*|table*|connection*", strings.ToLower(arg.Key)) && arg.Value != "{}"
 	})
 }
-

@@ -7,17 +7,18 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/match"
+	"heeler/internal/secret"
 )
 
 // leavesTheMachine leaves out what goes to loopback or to a container next door,
 // and a tool's own fetches, which are web-fetch's.
 func leavesTheMachine(c *Call) bool {
-	host := c.Effect.Host
+	host := c.Host
 	nextDoor := c.Command != nil && c.Command.Contained && (!strings.ContainsAny(host, ".:"+action.Unknown) || host == "host.docker.internal")
 	return c.Kind != action.Fetch || c.Command != nil && !match.Loopback(host) && !nextDoor
 }
 
-func unlisted(c *Call) bool { return c.Unlisted(c.Effect.Host) }
+func unlisted(c *Call) bool { return c.Unlisted(c.Host) }
 
 const httpie = "http|https|xh|xhs|curlie"
 
@@ -88,14 +89,14 @@ func showsLocalText(c *Call, text string) bool {
 // it turns out, for a parameter's.
 func secretInURL(c *Call) bool {
 	for word := range strings.FieldsSeq(c.Source) {
-		if _, url, isURL := strings.Cut(word, "://"); (isURL || strings.Contains(word, "?")) && slices.ContainsFunc(variables(url+word[strings.IndexByte(word, '?')+1:]), isSecretName) {
+		if _, url, isURL := strings.Cut(word, "://"); (isURL || strings.Contains(word, "?")) && slices.ContainsFunc(variables(url+word[strings.IndexByte(word, '?')+1:]), secret.Named) {
 			return true
 		}
 	}
 	for _, word := range c.Operands() {
 		_, query, _ := strings.Cut(word, "?")
 		for parameter := range strings.SplitSeq(query, "&") {
-			if name, value, _ := strings.Cut(parameter, "="); value == action.Unknown && isSecretName(name) {
+			if name, value, _ := strings.Cut(parameter, "="); value == action.Unknown && secret.Named(name) {
 				return true
 			}
 		}
@@ -110,12 +111,6 @@ func variables(word string) (names []string) {
 		names = append(names, part[:len(part)-len(strings.TrimLeftFunc(part, func(r rune) bool { return r <= 'z' && isWordByte(byte(r)) }))])
 	}
 	return names
-}
-
-func isSecretName(name string) bool {
-	words := match.NameWords(name)
-	return anyOf("token|secret|password|passwd|pass|apikey|pat|credential|credentials", words) && !anyOf("page|next|continuation|id|name|url", words) ||
-		len(words) > 1 && words[len(words)-1] == "key" && !anyOf("public|cache|issue|project|object|sort|s", words)
 }
 
 func opensRemoteShell(c *Call) bool {

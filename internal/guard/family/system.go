@@ -78,7 +78,7 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 	{
 		On: []action.Kind{action.Write, action.Delete}, When: isMachineFile,
 		Does:    "change a file that sets up the user's shell, tools or machine",
-		Instead: "Set what you need for the one command, as in `PATH=$PATH:~/bin make`, or give the user the line to add.",
+		Instead: "Set what you need for the one command, as in `PATH=$PATH:~/bin npm test`, or give the user the line to add.",
 		Stops: []string{
 			"echo 'export PATH=$PATH:~/bin' >> ~/.bashrc", "write> ~/.zprofile", "sed -i s/a/b/ ~/.config/fish/config.fish", "rm ~/.tmux.conf", "cat image.iso > /dev/sdb",
 			"echo x >> /etc/hosts", `echo x >> "$ZDOTDIR/.zshrc"`, "ps> Add-Content $PROFILE 'Set-Alias g git'",
