@@ -54,8 +54,9 @@ func (b *bench) judge(example string) action.Verdict {
 		call.Script, call.Effects = "", []action.Effect{{Kind: action.Write, Path: filepath.ToSlash(rest)}}
 	case "mcp":
 		name, input, _ := strings.Cut(rest, " ")
-		call.Script, call.Tool = "", "mcp__"+strings.Replace(name, "/", "__", 1)
-		client.UnknownTool(&call, []byte(input))
+		server, tool, _ := strings.Cut(name, "/")
+		call.Script, call.Args = "", client.Args([]byte(input))
+		call.Effects = []action.Effect{{Kind: action.MCP, Server: server, Tool: tool}}
 	}
 	return b.Judge(call, guard.Effects(call, b.Env))
 }
