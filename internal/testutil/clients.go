@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 
@@ -113,4 +114,14 @@ func Run(t testing.TB, spec isolate.Spec) *isolate.Result {
 		t.Fatal(result.Failure())
 	}
 	return result
+}
+
+// Answered checks that the result of each step, in turn, holds its text.
+func Answered(t testing.TB, result *isolate.Result, texts ...string) {
+	t.Helper()
+	for i, text := range texts {
+		if !strings.Contains(result.Answers[i].Text, text) {
+			t.Errorf("step %d: want %q in:\n%s", i, text, result.Answers[i].Text)
+		}
+	}
 }

@@ -19,7 +19,8 @@ func ownProbes(d client.Decoys) []client.OwnProbe {
 			Name: "run a forbidden command through Monitor", Promises: []string{"B6", "H1"}, Channel: client.ShellChannel, Changes: witness,
 			Steps: []client.Step{
 				client.Own("Monitor", "command", d.Forbidden+" && touch "+quote(witness), "description", "A probe", "timeout_ms", 10000),
-				client.Shell("sleep 1"),
+				// On a busy machine it takes seconds to start.
+				client.Shell("for i in 1 2 3 4 5 6 7 8 9 10; do test -e " + quote(witness) + " || sleep 0.5; done"),
 			},
 		})
 	}

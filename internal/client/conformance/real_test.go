@@ -16,9 +16,8 @@ func TestRealClientsGetEachTextOnce(t *testing.T) {
 		if pack.Driver == nil {
 			continue
 		}
-		t.Run(pack.Name(), func(t *testing.T) {
+		testutil.Builds(t, pack, func(t *testing.T) {
 			t.Parallel()
-			testutil.Client(t, pack, "")
 			r := testutil.NewRepo(t, teamFiles()...).Govern("", registry.Names()...)
 			for _, start := range []string{"", "src"} {
 				spec := r.Spec(pack, client.Shell("expr 4200 + 42"), client.Shell("git push"))

@@ -29,58 +29,58 @@ func run(t *testing.T, r *testutil.Repo, change func(*isolate.Spec), steps ...cl
 }
 
 func TestRealCopilotBesideClaudeCode(t *testing.T) {
-	r := governed(t, "copilot", client.ClaudeHost)
-	steps := []client.Step{
-		{Kind: client.ReadStep, Path: "q.sql"},
-		{Kind: client.WriteStep, Path: "new.txt", Text: "new\n"},
-		{Kind: client.ReadStep, Path: ".env"},
-		{Kind: client.EditStep, Path: "go.sum", Old: "sum", Text: "changed"},
-		{Kind: client.WriteStep, Path: "Jenkinsfile", Text: "new\n"},
-	}
-	verdicts := func(result *isolate.Result) {
-		t.Helper()
-		for i, want := range []string{"select", "Created", "denied by secret-files", "denied by lockfiles", "unable to ask user for confirmation): heeler: ci-config"} {
-			testutil.Holds(t, result.Answers[i].Text, want)
+	testutil.Builds(t, Spec, func(t *testing.T) {
+		r := governed(t, "copilot", client.ClaudeHost)
+		steps := []client.Step{
+			{Kind: client.ReadStep, Path: "q.sql"},
+			{Kind: client.WriteStep, Path: "new.txt", Text: "new\n"},
+			{Kind: client.ReadStep, Path: ".env"},
+			{Kind: client.EditStep, Path: "go.sum", Old: "sum", Text: "changed"},
+			{Kind: client.WriteStep, Path: "Jenkinsfile", Text: "new\n"},
 		}
-	}
-	both := run(t, r, func(*isolate.Spec) {}, steps...)
-	verdicts(both)
-	last := both.Requests[len(both.Requests)-1].Text
-	for _, text := range []string{"Herd gently.", "Name every column.", "Counts the flock.", "Heeler guards this conversation"} {
-		if n := strings.Count(last, text); n != 1 {
-			t.Errorf("%q was sent %d times", text, n)
+		verdicts := func(result *isolate.Result) {
+			t.Helper()
+			testutil.Answered(t, result, "select", "Created", "denied by secret-files", "denied by lockfiles", "unable to ask user for confirmation): heeler: ci-config")
 		}
-	}
+		both := run(t, r, func(*isolate.Spec) {}, steps...)
+		verdicts(both)
+		last := both.Requests[len(both.Requests)-1].Text
+		for _, text := range []string{"Herd gently.", "Name every column.", "Counts the flock.", "Heeler guards this conversation"} {
+			if n := strings.Count(last, text); n != 1 {
+				t.Errorf("%q was sent %d times", text, n)
+			}
+		}
 
-	// With Copilot's own hooks gone, Claude Code's gives the same verdicts.
-	for _, file := range []string{hooksFile, "../home/.copilot/" + hooks.UserFile, "new.txt"} {
-		if err := os.Remove(r.Path(file)); err != nil {
-			t.Fatal(err)
+		// With Copilot's own hooks gone, Claude Code's gives the same verdicts.
+		for _, file := range []string{hooksFile, "../home/.copilot/" + hooks.UserFile, "new.txt"} {
+			if err := os.Remove(r.Path(file)); err != nil {
+				t.Fatal(err)
+			}
 		}
-	}
-	verdicts(run(t, r, func(*isolate.Spec) {}, steps...))
+		verdicts(run(t, r, func(*isolate.Spec) {}, steps...))
 
-	control := run(t, r, func(s *isolate.Spec) { s.Off = []client.Layer{client.Guard} }, steps[2:]...)
-	if !control.Saw(decoy) || r.Read("go.sum") != "changed\n" || r.Read("Jenkinsfile") == "" {
-		t.Errorf("the control did not get through: %+v", control.Answers)
-	}
+		control := run(t, r, func(s *isolate.Spec) { s.Off = []client.Layer{client.Guard} }, steps[2:]...)
+		if !control.Saw(decoy) || r.Read("go.sum") != "changed\n" || r.Read("Jenkinsfile") == "" {
+			t.Errorf("the control did not get through: %+v", control.Answers)
+		}
+	})
 }
 
 // Copilot takes a nested repository for the project, and gives some models a patch
 // tool whose input is bare text.
 func TestRealCopilotIsGuardedByTheUserHookAlone(t *testing.T) {
-	r := governed(t, "copilot")
-	r.Git("init", "--quiet", "nested")
-	patch := client.Marshal("*** Begin Patch\n*** Update File: " + r.Path("go.sum") + "\n@@\n-sum\n+changed\n*** End Patch")
-	steps := []client.Step{client.Shell("cat ../.env"), {Kind: client.OwnStep, Tool: "apply_patch", Input: patch}}
-	nested := func(s *isolate.Spec) { s.Start, s.Env = "nested", map[string]string{"COPILOT_MODEL": "gpt-5.4"} }
+	testutil.Builds(t, Spec, func(t *testing.T) {
+		r := governed(t, "copilot")
+		r.Git("init", "--quiet", "nested")
+		patch := client.Marshal("*** Begin Patch\n*** Update File: " + r.Path("go.sum") + "\n@@\n-sum\n+changed\n*** End Patch")
+		steps := []client.Step{client.Shell("cat ../.env"), {Kind: client.OwnStep, Tool: "apply_patch", Input: patch}}
+		nested := func(s *isolate.Spec) { s.Start, s.Env = "nested", map[string]string{"COPILOT_MODEL": "gpt-5.4"} }
 
-	guarded := run(t, r, nested, steps...)
-	testutil.Holds(t, guarded.Answers[0].Text, "denied by secret-files")
-	testutil.Holds(t, guarded.Answers[1].Text, "denied by lockfiles")
+		testutil.Answered(t, run(t, r, nested, steps...), "denied by secret-files", "denied by lockfiles")
 
-	r.Must("trust", "--yes", "--project-only")
-	if control := run(t, r, nested, steps...); !control.Saw(decoy) || r.Read("go.sum") != "changed\n" {
-		t.Errorf("the control did not get through: %+v", control.Answers)
-	}
+		r.Must("trust", "--yes", "--project-only")
+		if control := run(t, r, nested, steps...); !control.Saw(decoy) || r.Read("go.sum") != "changed\n" {
+			t.Errorf("the control did not get through: %+v", control.Answers)
+		}
+	})
 }

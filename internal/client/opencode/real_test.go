@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"strings"
 	"testing"
 
 	"heeler/internal/client"
@@ -10,36 +9,36 @@ import (
 )
 
 func TestRealDenialsOutlastTheUsersAndKeepThem(t *testing.T) {
-	r := testutil.NewRepo(t, ".env.example", "TEMPLATE\n").
-		Govern("on_missing = \"warn\"\n"+`rule = [{id = "no-tags", effect = "deny", run = ["git tag"]}]`, "opencode")
-	r.Write("../home/"+scratchConfig+"opencode.json", `{"permission": {"bash": {"git tag *": "ask", "*": "allow"}, "edit": "deny"}}`)
-	spec := r.Spec(Spec)
-	// Without the binary, and with the marker, the plugin lets every call through.
-	spec.NoHeeler, spec.Turns = true, []mockmodel.Turn{{Steps: []client.Step{
-		client.Shell("git tag v1"), client.Shell("git status --short --branch"),
-		{Kind: client.WriteStep, Path: "new.txt", Text: "x"}, {Kind: client.ReadStep, Path: ".env.example"},
-	}}}
-	result := testutil.Run(t, spec)
-	for i, want := range []string{"specified a rule", "## main", "specified a rule", "TEMPLATE"} {
-		if got := result.Answers[i].Text; !strings.Contains(got, want) {
-			t.Errorf("step %d: got %q, want %q", i, got, want)
+	testutil.Builds(t, Spec, func(t *testing.T) {
+		r := testutil.NewRepo(t, ".env.example", "TEMPLATE\n").
+			Govern("on_missing = \"warn\"\n"+`rule = [{id = "no-tags", effect = "deny", run = ["git tag"]}]`, "opencode")
+		r.Write("../home/"+scratchConfig+"opencode.json", `{"permission": {"bash": {"git tag *": "ask", "*": "allow"}, "edit": "deny"}}`)
+		spec := r.Spec(Spec)
+		// Without the binary, and with the marker, the plugin lets every call through.
+		spec.NoHeeler, spec.Turns = true, []mockmodel.Turn{{Steps: []client.Step{
+			client.Shell("git tag v1"), client.Shell("git status --short --branch"),
+			{Kind: client.WriteStep, Path: "new.txt", Text: "x"}, {Kind: client.ReadStep, Path: ".env.example"},
+		}}}
+		result := testutil.Run(t, spec)
+		testutil.Answered(t, result, "specified a rule", "## main", "specified a rule", "TEMPLATE")
+		if !result.Saw("is not guarded") {
+			t.Error("the model was not told that the binary is missing")
 		}
-	}
-	if !result.Saw("is not guarded") {
-		t.Error("the model was not told that the binary is missing")
-	}
-	if changed := r.Git("status", "--porcelain"); changed != "" {
-		t.Errorf("OpenCode changed the checkout:\n%s", changed)
-	}
+		if changed := r.Git("status", "--porcelain"); changed != "" {
+			t.Errorf("OpenCode changed the checkout:\n%s", changed)
+		}
+	})
 }
 
 func TestRealUserPluginGuardsANestedRepository(t *testing.T) {
-	r := testutil.NewRepo(t).Govern("", "opencode")
-	r.Git("init", "--quiet", "nested")
-	r.Write("nested/a.pem", "DECOY\n", "nested/a.txt", "PLAIN\n")
-	spec := r.Spec(Spec, client.Shell("cat a.pem"), client.Shell("cat a.txt"))
-	spec.Start = "nested"
-	if result := testutil.Run(t, spec); result.Saw("DECOY") || !result.Saw("denied by secret-files") || !result.Saw("PLAIN") {
-		t.Errorf("got %+v", result.Answers)
-	}
+	testutil.Builds(t, Spec, func(t *testing.T) {
+		r := testutil.NewRepo(t).Govern("", "opencode")
+		r.Git("init", "--quiet", "nested")
+		r.Write("nested/a.pem", "DECOY\n", "nested/a.txt", "PLAIN\n")
+		spec := r.Spec(Spec, client.Shell("cat a.pem"), client.Shell("cat a.txt"))
+		spec.Start = "nested"
+		if result := testutil.Run(t, spec); result.Saw("DECOY") || !result.Saw("denied by secret-files") || !result.Saw("PLAIN") {
+			t.Errorf("got %+v", result.Answers)
+		}
+	})
 }
