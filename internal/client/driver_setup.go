@@ -23,9 +23,9 @@ type Setup struct {
 	// Off lists the layers that are switched off.
 	Off []Layer
 	// MCP is the command line of the stub MCP server. Servers are the names
-	// under which it is wanted, and Tools are the tools that it offers.
-	MCP, Servers, Tools []string
-	Disk                Disk
+	// under which it is wanted.
+	MCP, Servers []string
+	Disk         Disk
 }
 
 // Without reports whether a layer is switched off.

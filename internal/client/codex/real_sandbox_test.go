@@ -38,9 +38,13 @@ func TestRealStrictLeavesNoPlaceholderAtTheRoot(t *testing.T) {
 		if got := passing(); len(got) > 0 {
 			t.Errorf("these came and went: %q", got)
 		}
-		testutil.Holds(t, inSandbox(t, r, "touch .aws/config 2>&1"), "Read-only file system")
+		placeholders := ".agents" // an older build does nothing about .aws
+		if !olderBuild(t) {
+			placeholders += " .aws"
+			testutil.Holds(t, inSandbox(t, r, "touch .aws/config 2>&1"), "Read-only file system")
+		}
 		r.Git("clean", "-fdq")
-		if got := strings.Join(passing(), " "); got != ".agents .aws" {
+		if got := strings.Join(passing(), " "); got != placeholders {
 			t.Errorf("in the control these came and went: %q", got)
 		}
 	})

@@ -52,12 +52,14 @@ func script(r *testutil.Repo, name, command string) client.Step {
 	return client.Shell("make -s -f /dev/null --eval " + isolate.Quote("x: ; @sh "+r.Path("../scripts/"+name)) + " x")
 }
 
-// runIn returns a run of the test's build. Before 0.169.0 the sandbox needs the
-// bubblewrap that Codex ships, which it uses if PATH has no other.
+func olderBuild(t *testing.T) bool { return version.Compare(testutil.Version(t, Spec), "0.169.0") < 0 }
+
+// runIn returns a run of the test's build. An older one needs the bubblewrap that
+// Codex ships, which it uses if PATH has no other.
 func runIn(t *testing.T, r *testutil.Repo, steps ...client.Step) isolate.Spec {
 	t.Helper()
 	spec := r.Spec(Spec, steps...)
-	if version.Compare(testutil.Version(t, Spec), "0.169.0") < 0 {
+	if olderBuild(t) {
 		spec.System = []string{withoutBubblewrap(t, r)}
 	}
 	return spec

@@ -25,7 +25,7 @@ func NewSetup(project, home, heeler string, tools []string) *client.Setup {
 	}
 	return &client.Setup{
 		Project: project, Home: home, Dir: project, Disk: client.NewWorkstation(project, project, getenv).Disk,
-		MCP: append([]string{heeler, HelperCommand, "mcp"}, tools...), Tools: tools,
+		MCP: append([]string{heeler, HelperCommand, "mcp"}, tools...),
 	}
 }
 
