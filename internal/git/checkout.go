@@ -54,13 +54,19 @@ type Checkout struct {
 // Ask returns what git prints, without the last line break. Exit status 1 is
 // git's "no", and no failure. It is for questions about configuration, refs,
 // objects and the index.
-func (c *Checkout) Ask(args ...string) string {
-	key := strings.Join(args, "\x00")
+func (c *Checkout) Ask(args ...string) string { return c.askWith("", args...) }
+
+func (c *Checkout) askWith(input string, args ...string) string {
+	key := input + strings.Join(args, "\x00")
 	answer, asked := c.answers[key]
 	if asked {
 		return answer
 	}
-	out, err := Output(c.command(args))
+	cmd := c.command(args)
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
+	out, err := Output(cmd)
 	if exit, ok := errors.AsType[*exec.ExitError](err); err == nil || ok && exit.ExitCode() == 1 {
 		answer = strings.TrimSuffix(string(out), "\n")
 	} else {
@@ -133,4 +139,12 @@ func (c *Checkout) Tracks(name string) bool {
 	rel, _ := fsys.Rel(name, c.Top)
 	_, found := slices.BinarySearch(c.Tracked(), rel)
 	return found
+}
+
+// Contains reports whether the holders, with their ancestors, include every
+// commit but the merges that the others lead to.
+func (c *Checkout) Contains(holders, commits []string) bool {
+	// There may be more refs than a command line holds.
+	input := strings.Join(append([]string{strings.Join(commits, "\n")}, slices.Sorted(slices.Values(holders))...), "\n^") + "\n"
+	return c.askWith(input, "rev-list", "--max-count=1", "--no-merges", "--stdin") == "" && c.Err == nil
 }

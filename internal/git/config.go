@@ -18,7 +18,7 @@ func (c *Checkout) Config() Config {
 			if !valued {
 				value = "true"
 			}
-			c.config[key] = append(c.config[key], value)
+			c.config.Add(key, value)
 		}
 	}
 	return c.config
@@ -29,6 +29,9 @@ func Key(key string) string {
 	first, last := max(0, strings.IndexByte(key, '.')), max(0, strings.LastIndexByte(key, '.'))
 	return strings.ToLower(key[:first]) + key[first:last] + strings.ToLower(key[last:])
 }
+
+// Add gives a setting one more value.
+func (c Config) Add(key, value string) { c[Key(key)] = append(c[Key(key)], value) }
 
 // Get returns the value that counts of a setting such as "alias.co", or "".
 func (c Config) Get(key string) string {

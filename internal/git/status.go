@@ -11,6 +11,8 @@ type Change struct {
 	Staged, Unstaged bool
 	// Untracked is set for a file that is neither in the index nor ignored.
 	Untracked bool
+	// Added is set for a file that is in the index but not in the commit.
+	Added bool
 }
 
 // Status returns the changes in the working tree, but not those in submodules.
@@ -26,7 +28,7 @@ func (c *Checkout) Status() []Change {
 	holds := func(state byte) bool { return state != ' ' && state != 'D' && state != '?' }
 	c.changes = []Change{}
 	for _, line := range Split(out) {
-		c.changes = append(c.changes, Change{Path: line[3:], Staged: holds(line[0]), Unstaged: holds(line[1]), Untracked: line[0] == '?'})
+		c.changes = append(c.changes, Change{Path: line[3:], Staged: holds(line[0]), Unstaged: holds(line[1]), Untracked: line[0] == '?', Added: line[0] == 'A'})
 	}
 	return c.changes
 }

@@ -1,12 +1,12 @@
 package guard
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"heeler/internal/action"
 	"heeler/internal/git"
+	"heeler/internal/guard/forecast"
 	"heeler/internal/match"
 	"heeler/internal/policy"
 )
@@ -51,72 +51,10 @@ func (j *judge) forbiddenPush(rule *policy.Rule, c *action.Command) bool {
 // than the default one forward.
 func (j *judge) plainPush(c *action.Command) bool {
 	plainFlags := []string{"-u", "--set-upstream", "-q", "--quiet", "-v", "--verbose", "--porcelain", "--progress", "--no-progress", "-C", "-P", "--no-pager"}
-	repo, words := j.checkout(c.Dir), operands(c)
-	if repo == nil || words[0] != "push" || slices.ContainsFunc(c.Flags, func(flag string) bool { return !slices.Contains(plainFlags, flag) }) {
-		return false
-	}
-	current, config := j.branchAt(repo, c), repo.Config()
-	remote := cmp.Or(config.Get("branch."+current+".pushRemote"), config.Get("remote.pushDefault"), config.Get("branch."+current+".remote"), "origin")
-	refspecs := []string{"HEAD"}
-	if len(words) > 1 {
-		remote = words[1]
-	}
-	if len(words) > 2 {
-		refspecs = words[2:]
-	}
-	mode := config.Get("push.default")
-	if strings.ContainsAny(remote, `/:\`+action.Unknown) || mode == "matching" && len(words) <= 2 || config.Bool("push.followTags") ||
-		config.Get("remote."+remote+".push") != "" || config.Bool("remote."+remote+".mirror") {
-		return false
-	}
-	return !slices.ContainsFunc(refspecs, func(refspec string) bool {
-		source, target, explicit := strings.Cut(refspec, ":")
-		if source == "HEAD" || source == "@" {
-			source = current
-		}
-		if !explicit {
-			target = source
-			if mode == "upstream" || mode == "tracking" {
-				target = cmp.Or(config.Get("branch."+source+".merge"), source)
-			}
-		}
-		return source == "" || source[0] == '+' || j.isTag(repo, source) || !ownBranch(repo, remote, target)
-	}) && repo.Err == nil
-}
-
-func ownBranch(repo *git.Checkout, remote, name string) bool {
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "refs/heads/"), "heads/")
-	// Only a clone records the remote's default, so the usual names always count.
-	defaults := []string{"main", "master", "trunk", "head", "", strings.ToLower(repo.DefaultBranch(remote))}
-	if repo.DefaultBranch(remote) == "" {
-		defaults = append(defaults, "develop", "dev", "default")
-	}
-	return !slices.Contains(defaults, strings.ToLower(name)) && !strings.HasPrefix(name, "refs/") && !strings.ContainsAny(name, "*~^"+action.Unknown)
-}
-
-func (j *judge) isTag(repo *git.Checkout, name string) bool {
-	return name == "tag" || strings.HasPrefix(name, "tags/") || strings.HasPrefix(name, "refs/tags/") || repo.HasRef("refs/tags/"+name) ||
-		slices.ContainsFunc(j.effects, func(e action.Effect) bool {
-			return e.Kind == action.Run && commandIs(e.Command, "git tag") && slices.Contains(operands(e.Command), name)
+	return operands(c)[0] == "push" && !slices.ContainsFunc(c.Flags, func(flag string) bool { return !slices.Contains(plainFlags, flag) }) &&
+		!slices.ContainsFunc(j.forecast(), func(o forecast.Outcome) bool {
+			return o.Effect.Command == c && (o.Kind == forecast.Push || o.Kind == forecast.Inferred)
 		})
-}
-
-// branchAt returns the branch that is checked out when the push runs, or "".
-func (j *judge) branchAt(repo *git.Checkout, push *action.Command) string {
-	branch := repo.Branch()
-	for _, e := range j.effects {
-		switch c := e.Command; {
-		case c == push:
-			return branch
-		case e.Kind != action.Run:
-		case commandIs(c, "git checkout", "git switch"):
-			// Whether a switch to an existing branch succeeds is not known.
-			branch = cmp.Or(flagValue(c, "-b"), flagValue(c, "-B"), flagValue(c, "--create"), flagValue(c, "--force-create"))
-		case commandIs(c, "git branch --move", "git symbolic-ref", "gh pr checkout"):
-			branch = ""
-		}
-	}
-	return branch
 }
 
 // pushesMore reports whether a push does more than a pattern that names its

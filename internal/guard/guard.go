@@ -43,7 +43,7 @@ const (
 func (g *Guard) Judge(call action.Call, effects []action.Effect) action.Verdict {
 	j := g.run(call, effects)
 	j.vetSuggestions()
-	verdict := Strictest(action.Verdict{Stops: j.stops})
+	verdict := Strictest(action.Verdict{Relies: j.relies, Stops: j.stops})
 	verdict.Answered = j.yes
 	return verdict
 }

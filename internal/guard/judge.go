@@ -7,6 +7,7 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/fsys"
 	"heeler/internal/guard/family"
+	"heeler/internal/guard/forecast"
 	"heeler/internal/guard/state"
 	"heeler/internal/match"
 	"heeler/internal/policy"
@@ -24,6 +25,9 @@ type judge struct {
 	// yes holds the stops that the user has answered earlier.
 	yes   []action.Stop
 	world *family.World
+	// outcomes is the forecast, and relies the stops that a checkpoint stands in for.
+	outcomes []forecast.Outcome
+	relies   []action.Stop
 }
 
 func (g *Guard) newJudge(call action.Call, effects []action.Effect) *judge {

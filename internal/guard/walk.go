@@ -116,7 +116,7 @@ func (v *visitor) Wants(name string) bool { return v.sieve.Name(name) }
 
 func (v *visitor) Enter(rel string, wantedAbove bool) (enter, wanted bool) {
 	name := fsys.Join(v.top.Path, rel)
-	if v.skipGenerated && (generated(path.Base(name)) || rel == "" && slices.ContainsFunc(strings.Split(v.root.rel(name), "/"), generated)) {
+	if v.skipGenerated && (match.Generated(path.Base(name)) || rel == "" && slices.ContainsFunc(strings.Split(v.root.rel(name), "/"), match.Generated)) {
 		return false, false
 	}
 	if wantedAbove || rel != "" && !v.sieve.Name(path.Base(rel)) {
@@ -126,17 +126,6 @@ func (v *visitor) Enter(rel string, wantedAbove bool) (enter, wanted bool) {
 		wanted = wanted || v.sieve.Within(v.place(name, true).anywhere())
 	}
 	return true, wanted
-}
-
-// generated reports whether a folder's name says that a tool fills it. The
-// lockfiles and sample keys in there are not the project's.
-func generated(name string) bool {
-	switch name {
-	case "node_modules", "bower_components", "vendor", ".venv", "venv", "site-packages", ".tox", "__pycache__",
-		"target", "build", "dist", ".next", ".nuxt", ".cache", ".terraform", ".gradle", "Pods", "worktrees":
-		return true
-	}
-	return false
 }
 
 func (v *visitor) Visit(rel string) bool {

@@ -98,6 +98,7 @@ func (f *forecast) checkout(r *repository, s step) {
 	case s.sub != "checkout" && s.sub != "restore", s.has("--patch", "--ours", "--theirs"), s.creates() != "", s.has("--staged") && !s.has("--worktree"):
 	// The shell has put the names in place of a bare star.
 	case slices.ContainsFunc(paths, whole) || strings.HasSuffix(f.effects[f.at].Source, " *"):
+		f.wholeTree = true
 		kind := unstaged
 		if len(paths) < len(s.args) || s.has("--staged") {
 			kind = tracked

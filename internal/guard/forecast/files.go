@@ -12,7 +12,7 @@ import (
 
 // file is for a write or a deletion by any program.
 func (f *forecast) file(e action.Effect) {
-	if e.Preserves || e.Unresolved() || e.Kind == action.Write && e.Restores == "" && !f.overwrites(e) {
+	if e.Preserves || e.Unresolved() || e.Restores != "" && f.wholeTree || e.Kind == action.Write && e.Restores == "" && !f.overwrites(e) {
 		return
 	}
 	names := []string{e.Path}
@@ -50,7 +50,9 @@ func (f *forecast) overwrites(e action.Effect) bool {
 
 // byName records that files of the project are replaced or deleted.
 func (f *forecast) byName(names ...string) {
-	names = slices.DeleteFunc(names, func(name string) bool { return !fsys.Within(name, f.Root) && !fsys.Within(name, f.Disk.Resolve(f.Root)) })
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !fsys.Within(name, f.Root) && !fsys.Within(name, f.Disk.Resolve(f.Root))
+	})
 	if len(names) > 0 {
 		f.add(Outcome{Kind: ByName, Loses: names})
 	}

@@ -40,8 +40,10 @@ const (
 	NewRemote
 	// Inferred is a push that is harmless by more than its words and the present branch.
 	Inferred
-	// Loss loses work or skips the project's checks.
+	// Loss loses work.
 	Loss
+	// SkipsHooks goes round the project's checks.
+	SkipsHooks
 	// ByName replaces or deletes named files, whether or not git has their content.
 	ByName
 )
@@ -68,6 +70,8 @@ type forecast struct {
 	touched []action.Effect
 	// switched is set once the call has gone to a branch that it did not create.
 	switched bool
+	// wholeTree is set while the writes are those of a restore of all files.
+	wholeTree bool
 	// foreach is the source of a command that runs its script in each submodule.
 	foreach string
 }
@@ -96,6 +100,7 @@ func (f *forecast) add(o Outcome) {
 
 func (f *forecast) run(c *action.Command) {
 	s := newStep(c, f.touched)
+	f.wholeTree = false
 	switch c.Program {
 	case "git", "hub":
 		if s.is("submodule", "foreach") {
@@ -115,7 +120,7 @@ func (f *forecast) run(c *action.Command) {
 		}
 	case "pre-commit", "lefthook", "husky", "prek":
 		if s.sub == "uninstall" {
-			f.add(Outcome{Kind: Loss, Does: "remove the project's git hooks"})
+			f.add(Outcome{Kind: SkipsHooks, Does: "remove the project's git hooks"})
 		}
 	}
 }
@@ -146,6 +151,11 @@ func (f *forecast) git(s step) {
 		f.rewrites(s)
 	}
 	r.pending = append(r.pending, s)
+	if s.sub == "checkout" || s.sub == "switch" {
+		f.switched = s.value("-b", "-B", "--create", "--force-create") == ""
+	} else if s.sub == "symbolic-ref" || s.sub == "branch" && s.has("--move") {
+		f.switched = true
+	}
 }
 
 func (f *forecast) inSubmodules(s step) {

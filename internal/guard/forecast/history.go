@@ -96,11 +96,13 @@ func (f *forecast) skipsHooks(s step) {
 	if !slices.Contains([]string{"commit", "push", "merge", "pull", "rebase", "am", "cherry-pick", "revert"}, s.sub) {
 		return
 	}
-	off := func(name string) bool { return slices.Contains([]string{"0", "false", action.Unknown}, s.variable(name)) }
+	off := func(name string) bool {
+		return slices.Contains([]string{"0", "false", action.Unknown}, s.variable(name))
+	}
 	set := func(name string) bool { return s.variable(name) != "" }
 	if _, moved := s.settings()["core.hookspath"]; moved || s.has("--no-verify") || off("HUSKY") || off("LEFTHOOK") ||
 		slices.ContainsFunc([]string{"SKIP", "HUSKY_SKIP_HOOKS", "LEFTHOOK_EXCLUDE", "OVERCOMMIT_DISABLE", "SKIP_SIMPLE_GIT_HOOKS"}, set) {
-		f.add(Outcome{Kind: Loss, Does: "skip the project's git hooks", Subject: "skipping hooks"})
+		f.add(Outcome{Kind: SkipsHooks, Does: "skip the project's git hooks", Subject: "skipping hooks"})
 	}
 }
 

@@ -35,8 +35,10 @@ func (f *forecast) hosting(s step) {
 // the default branch.
 func (r *repository) hosted(s step, u update) {
 	r.settle()
-	defaults := r.defaults("origin")
-	u.target = cmp.Or(strings.TrimPrefix(u.target, heads), defaults[(len(defaults)-1)*(len(defaults)/4)])
+	if u.target == "" && r.git != nil {
+		u.target = r.git.DefaultBranch("origin")
+	}
+	u.target = cmp.Or(strings.TrimPrefix(u.target, heads), "main")
 	r.moves(s, "origin", u)
 }
 

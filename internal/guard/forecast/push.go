@@ -31,7 +31,7 @@ func (r *repository) resolvePush(s step) push {
 	own := "branch." + r.branch
 	p.remote = cmp.Or(s.arg(0), s.value("--repo"), p.config.Get(own+".pushRemote"), p.config.Get("remote.pushDefault"), p.config.Get(own+".remote"), "origin")
 	configured := p.config[git.Key("remote."+p.remote+".push")]
-	p.inferred = r.switched || len(configured) > 0 || p.config.Bool("push.followTags")
+	p.inferred = len(configured) > 0 || p.config.Bool("push.followTags")
 	refspecs := s.args[min(1, len(s.args)):]
 	switch mode := p.config.Get("push.default"); {
 	case s.has("--all", "--branches"):
@@ -65,7 +65,7 @@ func (r *repository) updates(s step, p *push, refspec string) []update {
 		return r.matching(p.remote, cmp.Or(source, heads+"*"), cmp.Or(target, source, heads+"*"), forced, refspec == ":")
 	}
 	if source == "HEAD" || source == "@" {
-		if source, p.inferred = cmp.Or(r.branch, "HEAD"), p.inferred || r.branch == ""; r.branch == "" && !explicit {
+		if source, p.inferred = cmp.Or(r.branch, "HEAD"), p.inferred || r.branch == "" || r.switched; r.branch == "" && !explicit {
 			return nil // git refuses it
 		}
 	}
@@ -136,11 +136,14 @@ func (f *forecast) push(r *repository, s step) {
 	p := r.resolvePush(s)
 	stops := func(does string) { f.add(Outcome{Kind: Push, Does: does}) }
 	configured := p.config.Get("remote."+p.remote+".url") != ""
-	switch set := func(c git.Config) bool { return c.Get("remote."+p.remote+".url")+c.Get("remote."+p.remote+".pushurl") != "" }; {
+	switch set := func(c git.Config) bool {
+		return c.Get("remote."+p.remote+".url")+c.Get("remote."+p.remote+".pushurl") != ""
+	}; {
 	case unknown(p.remote):
 		stops("push to a remote that is not known before it runs")
 	case strings.ContainsAny(p.remote, `/:\`):
 		stops("push to " + p.remote + ", which is not a configured remote")
+		return
 	case set(r.config) || set(s.settings()) || !configured && p.remote != "." && f.Disk.Exists(f.Disk.Abs(s.Dir, p.remote)):
 		f.add(Outcome{Kind: NewRemote, Does: "push to a remote that was not configured before this call"})
 	}
@@ -218,7 +221,7 @@ func (r *repository) moves(s step, remote string, u update) {
 	default:
 		return
 	}
-	if slices.ContainsFunc(r.outcomes, func(other Outcome) bool { return other.Effect.Command == s.Command && other.Subject == "" && other.Kind != Loss }) ||
+	if slices.ContainsFunc(r.outcomes, func(other Outcome) bool { return other.Effect.Command == s.Command && other.Kind <= NewRemote }) ||
 		r.config.Get("remote."+remote+".url") != "" {
 		o.Suggested = ""
 	}

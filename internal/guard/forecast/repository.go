@@ -170,7 +170,9 @@ func (r *repository) squashed(h, into history) bool {
 	if base == "" {
 		return false
 	}
-	differing := func(from string) []string { return git.Split(r.ask("diff-tree", "-r", "-z", "--name-only", from, h[0])) }
+	differing := func(from string) []string {
+		return git.Split(r.ask("diff-tree", "-r", "-z", "--name-only", from, h[0]))
+	}
 	changed, left := differing(base), differing(into[0])
 	slices.Sort(left)
 	return len(changed) > 0 && !slices.ContainsFunc(changed, func(file string) bool {
@@ -200,7 +202,7 @@ func (r *repository) orphans(ref string, to history, gone ...string) bool {
 // clone records it, so the usual names always count.
 func (r *repository) defaults(remote string) []string {
 	names := []string{"main", "master", "trunk"}
-	if r.git != nil && !unknown(remote) {
+	if r.git != nil && !unknown(remote) && !strings.ContainsAny(remote, `/:\`) {
 		// A fork has the default branch of the repository that it was made from.
 		if name := cmp.Or(r.git.DefaultBranch(remote), r.git.DefaultBranch("origin")); name != "" && !slices.Contains(names, name) {
 			names = append(names, name)

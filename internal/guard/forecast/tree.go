@@ -119,7 +119,7 @@ func (r *repository) playTree(s step) {
 		if len(s.args) > 0 || s.has("--all", "--update") {
 			r.edit(r.pathspec(s, s.args), func(c *git.Change) {
 				stays := c.Untracked && s.has("--update")
-				*c = git.Change{Staged: !stays, Untracked: stays}
+				*c = git.Change{Staged: !stays, Untracked: stays, Added: c.Added || c.Untracked}
 			})
 		}
 	case s.sub == "commit":
@@ -137,8 +137,7 @@ func (r *repository) unstage(s step) {
 	reached := r.pathspec(s, paths)
 	for file, c := range r.tree.changes {
 		if c.Staged && reached(file) {
-			// Whether the commit has the file is not known, so it counts both ways.
-			r.tree.changes[file] = git.Change{Unstaged: true, Untracked: r.git != nil && !r.git.Tracks(file) || c.Added}
+			r.tree.changes[file] = git.Change{Unstaged: !c.Added, Untracked: c.Added}
 		}
 	}
 	if s.sub == "rm" {

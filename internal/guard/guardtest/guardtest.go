@@ -182,6 +182,8 @@ func (f Fixture) Call(c Case) action.Call {
 		call.Script, call.Dialect = f.Input(c), action.POSIX
 	case "powershell":
 		call.Script, call.Dialect = f.Input(c), action.PowerShell
+	case "cmd":
+		call.Script, call.Dialect = f.Input(c), action.Cmd
 	case "fetch":
 		call.Effects = []action.Effect{{Kind: action.Fetch, Host: f.Input(c)}}
 	case "mcp":
@@ -201,6 +203,10 @@ func stringsIn(key string, value any) (args []action.Arg) {
 	switch value := value.(type) {
 	case string:
 		return []action.Arg{{Key: key, Value: value}}
+	case bool:
+		if value {
+			return []action.Arg{{Key: key, Value: "true"}}
+		}
 	case []any:
 		for _, item := range value {
 			args = append(args, stringsIn(key, item)...)

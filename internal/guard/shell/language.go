@@ -95,8 +95,10 @@ func (in *interpreter) cmd(c *call) {
 	}
 	words := c.words[i+1:]
 	if len(words) > 1 {
+		// Cmd drops the quotes around a first word that is no program's path.
+		first := words[0]
 		words = mapped(words, func(word string) string {
-			if strings.Contains(word, " ") {
+			if name, _, _ := strings.Cut(word, " "); strings.Contains(word, " ") && (word != first || strings.Contains(name, "/") || strings.Contains(name, `\`)) {
 				return `"` + word + `"`
 			}
 			return word

@@ -206,8 +206,10 @@ func (in *interpreter) changed(c *call, arg program.Arg) {
 		if c.Is(program.InPlace) && (arg.Role == program.Edit || hasSet(arg.Text) || in.Disk.IsFile(in.abs(c.scope, arg.Text))) {
 			in.write(c.scope, arg.Text, false)
 		}
-	case program.Write, program.Touch:
-		in.write(c.scope, arg.Text, arg.Role == program.Touch || c.Is(program.Keeps))
+	case program.Write:
+		in.write(c.scope, arg.Text, c.Is(program.Keeps))
+	case program.Touch:
+		in.file(c.scope, arg.Text, action.Effect{Kind: action.Write, Preserves: true, Attributes: c.Program == "touch"})
 	case program.Delete:
 		in.remove(c.scope, arg.Text, c.Is(program.Recursive))
 	case program.Folder:

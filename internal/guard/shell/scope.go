@@ -5,6 +5,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/guard/shell/flow"
+	"heeler/internal/guard/shell/windows"
 )
 
 // scope is one state that the shell may be in. It is a value: a subshell gets
@@ -50,7 +51,7 @@ func (in *interpreter) lookup(s scope, name string) ([]string, bool) {
 	switch name {
 	case "PWD":
 		value = s.dir
-	case "HOME", "USERPROFILE":
+	case "HOME", "USERPROFILE", windows.Home:
 		value = in.Disk.Home
 	case "TMPDIR", "TEMP", "TMP":
 		value = in.Temp

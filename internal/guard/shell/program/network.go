@@ -20,6 +20,6 @@ var networkRows = []row{
 	{"socat", "text...", "", "as:network"},
 	{"scp", "source... dest", sshFlags + "-P= -l= -S= -r:recursive+follow", "as:remote-copy"},
 	{"rsync", "source... dest", "-r,--recursive:recursive -a,--archive:recursive -L,--copy-links:follow -n,--dry-run:dry -e,--rsh= --exclude=exclude --include= " +
-		"--exclude-from= --files-from= -f,--filter= --ignore-existing:keeps --delete,--delete-after,--delete-before,--delete-during,--delete-excluded " +
+		"--exclude-from= --files-from= -f,--filter= --ignore-existing:keeps --delete,--del,--delete-delay,--delete-after,--delete-before,--delete-during,--delete-excluded " +
 		"--remove-source-files --port= --chmod= --chown= --bwlimit=", "as:remote-copy"},
 }

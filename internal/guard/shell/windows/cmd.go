@@ -157,7 +157,7 @@ func slashOptions(args []word) (paths []word, has func(option string) bool) {
 	options := ""
 	for _, w := range args {
 		text := strings.ToLower(w.literal())
-		if name, _, _ := strings.Cut(text, ":"); strings.HasPrefix(text, "/") && len(w.parts) == 1 && (len(name) <= 4 || strings.Count(name, "/")*2 == len(name)) {
+		if name, _, _ := strings.Cut(text, ":"); strings.HasPrefix(text, "/") && text != "/" && len(w.parts) == 1 && (len(name) <= 4 || name == "/purge" || strings.Count(name, "/")*2 == len(name)) {
 			options += name + "/"
 		} else {
 			paths = append(paths, w)
@@ -181,7 +181,11 @@ func native(words []word) string {
 	case name == "xcopy" && len(paths) > 1:
 		return "cp -r --" + render(paths[:2], word.path)
 	case name == "robocopy" && len(paths) > 1:
-		return "rsync -r " + paths[0].path() + "/ " + paths[1].path()
+		mirrors := ""
+		if (has("/mir") || has("/purge")) && !has("/l") {
+			mirrors = "--delete "
+		}
+		return "rsync -r " + mirrors + paths[0].path() + "/ " + paths[1].path()
 	}
 	return words[0].path() + render(words[1:], word.argument)
 }

@@ -10,6 +10,10 @@ func PowerShell(script string) (posix string, ok bool) {
 	return posix, !p.tooDeep
 }
 
+// Home is the variable that stands for PowerShell's $HOME, which, unlike
+// $env:HOME, keeps its value when a script assigns to it.
+const Home = "HOME_"
+
 type psParser struct {
 	src     string
 	at      int
@@ -180,6 +184,7 @@ func (p *psParser) bare(w *word, first bool) {
 		if p.at > start && (strings.IndexByte(" \t\r\n;|&,(){}>", c) >= 0 || c == '=' && first && p.src[start] == '$') {
 			return
 		}
+		opens := p.at == start
 		p.at++
 		switch {
 		case c == '\'':
@@ -188,7 +193,10 @@ func (p *psParser) bare(w *word, first bool) {
 				w.add("'")
 			}
 		case c == '"':
-			p.expandable(w, `"`)
+			// An argument that starts with a quote ends with it, and a backslash escapes none.
+			if p.expandable(w, `"`); opens && strings.HasSuffix(p.src[:p.at], `\"`) && p.peek() != '"' {
+				return
+			}
 		case c == '$':
 			p.dollar(w)
 			p.members(w)
@@ -245,6 +253,8 @@ func (p *psParser) dollar(w *word) {
 		name = name[strings.IndexByte(name, ':')+1:]
 	} else if oneOf(strings.ToLower(name), "env script global") && p.accept(":") {
 		name = p.name()
+	} else if strings.EqualFold(name, "home") {
+		name = Home
 	}
 	switch strings.ToLower(name) {
 	case "":

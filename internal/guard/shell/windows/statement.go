@@ -54,6 +54,9 @@ func variableName(w word) string {
 }
 
 func assignment(name string, value []word) string {
+	if name == Home {
+		name = "REFUSED_"
+	}
 	if len(value) == 1 && value[0].keyword() == "" && !value[0].block || len(value) > 1 && value[1].listed {
 		return name + "=(" + render(value, word.argument) + " )"
 	}
