@@ -40,7 +40,9 @@ func objectsTo(kinds ...forecast.Kind) predicate {
 			case stop.Decision == action.Pass:
 			case o.Kind == forecast.ByName:
 				stop.Cause, stop.Effect.Source = j.cause(o.Effect), tidy(o.Effect.Source)
-				j.relies = append(j.relies, stop)
+				if !j.answered(&stop) {
+					j.relies = append(j.relies, stop)
+				}
 			case o.Kind == forecast.SkipsHooks:
 				stop.Reason, stop.Instead = "The hooks are the project's checks.", "Run it with the hooks, and fix what they report."
 				fallthrough
