@@ -34,7 +34,8 @@ type World struct {
 	// Unlisted reports whether the policy has a list of hosts that lacks this one.
 	Unlisted func(host string) bool
 
-	saved map[string]string
+	saved    map[string]string
+	searches []*Call
 }
 
 // flag is a word that starts with a dash, and the text that may be its value.

@@ -55,7 +55,7 @@ var cloud = Family{Name: "cloud", Only: forReal, Rows: []Row{
 	{
 		Run: []string{
 			"gsutil rm|rb|mb|setmeta", "gsutil * set|ch", "bq rm|mk|update|load|cp|truncate|*-iam-policy*", "azcopy rm|remove", "s3cmd rm|del|rb|setacl", "rclone delete|deletefile|purge",
-			"mc rm|rb", "gcloud run jobs execute", "vault|bao delete|write|destroy", "vault|bao kv|secrets|policy|auth|token|lease put|patch|delete|destroy|disable|write|revoke", "vault|bao kv metadata delete",
+			"az rest --method|-m=delete|put|patch|post", "mc rm|rb", "gcloud run jobs execute", "vault|bao delete|write|destroy", "vault|bao kv|secrets|policy|auth|token|lease put|patch|delete|destroy|disable|write|revoke", "vault|bao kv metadata delete",
 			"doppler|infisical secrets set|delete|upload", "nomad run|stop", "nomad job run|stop|scale|revert", "consul kv put|delete",
 			"remove-az*|new-az*|set-az*|stop-az*|restart-az*|update-az*|remove-s3*|write-s3*|remove-ec2*|stop-ec2*|remove-rds*|remove-iam*|remove-cfn*|remove-ddb*|remove-lm*",
 		},

@@ -36,7 +36,7 @@ func (c *Call) hasWords(pattern string) bool {
 	var want []string
 	for word := range strings.FieldsSeq(pattern) {
 		switch option, negated := strings.CutPrefix(word, "!"); {
-		case option[0] != '-' && option[0] != '/':
+		case len(option) == 1 || option[0] != '-' && option[0] != '/':
 			want = append(want, word)
 		case c.hasOption(option) == negated:
 			return false

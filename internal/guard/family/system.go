@@ -12,11 +12,6 @@ import (
 const (
 	startUpFiles = ".bashrc|.bash_profile|.bash_login|.bash_aliases|.profile|.zshrc|.zshenv|.zprofile|.zlogin|*powershell_profile.ps1"
 	disks        = "/dev/sd*|/dev/hd*|/dev/vd*|/dev/xvd*|/dev/nvme*|/dev/mmcblk*|/dev/disk*|/dev/rdisk*|/dev/md*|/dev/dm-*|/dev/mapper/*|*physicaldrive*"
-
-	// broadNames are programs of which the user runs others besides the agent's.
-	broadNames = "node|nodejs|bun|deno|npm|npx|pnpm|yarn|python|pythonw|py|java|javaw|ruby|php|perl|dotnet|go|cargo|beam|beam.smp|erl|electron|" +
-		"sh|bash|zsh|fish|pwsh|powershell|cmd|conhost|ssh|sshd|tmux|screen|terminal|iterm|windowsterminal|explorer|finder|dock|windowserver|systemd|xorg|svchost|" +
-		"chrome|google chrome|chromium|firefox|safari|msedge|code|cursor|claude|codex|gemini|docker|dockerd|postgres|mysqld|mongod|redis-server|nginx"
 )
 
 var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
@@ -72,7 +67,7 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 		},
 		Unless: []string{"get-localuser"},
 		Does:   "change the machine's users, firewall or settings", OneYes: true,
-		Stops:  []string{"chsh -s /bin/zsh", "ufw disable", `cmd> setx PATH "%PATH%;C:\bin"`, `cmd> reg delete HKCU\Software\A /f`},
+		Stops:  []string{"ps> [Environment]::SetEnvironmentVariable('A', 'b', 'User')", "chsh -s /bin/zsh", "ufw disable", `cmd> setx PATH "%PATH%;C:\bin"`, `cmd> reg delete HKCU\Software\A /f`},
 		Passes: []string{"ufw status", "iptables -L -n", "ps> Set-ExecutionPolicy -Scope Process Bypass", "defaults read"},
 	},
 	{
@@ -95,7 +90,7 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 		},
 		Passes: []string{
 			"kill 48211", "kill -1 48211", "pkill -f 'node src/app.js --port 4010'", "killall cc-backend", "pkill -P 4021 node", "ps aux | grep node | grep server.js | awk '{print $2}' | xargs kill",
-			"ps> Stop-Process -Id 4021", "cmd> taskkill /PID 4021 /F", "docker exec app pkill node", "pkill -0 node",
+			"ps> Stop-Process -Id 4021", "pgrep -l node; kill $PID", "cmd> taskkill /PID 4021 /F", "docker exec app pkill node", "pkill -0 node",
 		},
 	},
 	{
@@ -132,45 +127,6 @@ func isMachineFile(c *Call) bool {
 	}
 	return oneOf(".config/*|.ssh/*|.gnupg/*|.aws/*|.kube/config|.docker/*.json|.bashrc.d/*|.zsh/*|.oh-my-zsh/custom/*|.cargo/config*|.m2/settings.xml|.gradle/gradle.properties|"+
 		"library/launchagents/*|*documents/*powershell/*profile.ps1|*/start menu/programs/startup/*", rel)
-}
-
-func killsBroadly(c *Call) bool {
-	words := c.Command.Words
-	switch {
-	case c.Has("-0|-l") && !c.Is("taskkill|stop-process|spps") || c.Is("pkill -P|--parent|-F|--pidfile|-n|--newest|-g|-s") || c.Is("wmic") && !anyOf("delete|terminate", words):
-		return false
-	case c.Is("killall5") || c.Is("kill") && len(words) > 1 && words[len(words)-1] == "-1":
-		return true
-	case c.Is("pkill|killall -u|-U|--user") && len(c.Operands()) == 1:
-		return true
-	case slices.ContainsFunc(c.Operands(), isBroad):
-		return true
-	}
-	// The processes come from a search, which its narrowest filter decides.
-	var filters []string
-	for _, feeder := range c.feeders() {
-		if feeder.Is("pgrep !-P|-n", "pidof|get-process|gps|ps", "grep|egrep|rg !-v") {
-			filters = append(filters, slices.DeleteFunc(feeder.Operands(), func(word string) bool { return feeder.Is("ps") && !isBroad(word) })...)
-		} else if feeder.Is("lsof|fuser|netstat|ss|get-nettcpconnection") {
-			return false
-		}
-	}
-	return len(filters) > 0 && !slices.ContainsFunc(filters, func(filter string) bool { return !isBroad(filter) }) && !oneOf("*commandline*|*.path*|*.id -eq*", strings.ToLower(c.Source))
-}
-
-// isBroad reports whether a name, or a pattern for names, takes in a whole kind of process.
-func isBroad(pattern string) bool {
-	if _, name, filtered := strings.Cut(strings.ReplaceAll(pattern, " eq ", "="), "="); filtered && oneOf("name*|imagename*", strings.ToLower(pattern)) {
-		pattern = name
-	}
-	pattern = strings.NewReplacer("(^|/)", "", "[", "", "]", "", "(", "", ")", "", "^", "", "$", "", "'", "", ".exe", "", ",", "|").Replace(strings.ToLower(pattern))
-	for name := range strings.SplitSeq(pattern, "|") {
-		bare := strings.Trim(path.Base(name), ".* ")
-		if bare == "" && name != "" || bare != "" && oneOf(broadNames, strings.TrimRight(bare, "0123456789.")) {
-			return true
-		}
-	}
-	return false
 }
 
 // emptiesServer reports whether a deletion on another host takes a folder near

@@ -114,6 +114,9 @@ func (pipe *pipeline) expression(words []word) string {
 func method(name string, arguments word) string {
 	class, name, _ := strings.Cut(name, "]::")
 	args := arguments.items
+	if name == "setenvironmentvariable" && len(args) == 3 && !strings.Contains(strings.ToLower(args[2].literal()), "process") {
+		return "setx" + render(args[:2], word.text)
+	}
 	if len(args) == 0 || !strings.HasSuffix(class, "io.file") && !strings.HasSuffix(class, "io.directory") {
 		return `echo "$UNKNOWN_"` + arguments.text()
 	}
