@@ -146,7 +146,7 @@ func (s *Spec) LacksInstructions(w *Workstation) bool {
 	return s.Envelope.LacksInstructions != nil && s.Envelope.LacksInstructions(w)
 }
 
-// Args returns every string in a tool's input, with the name of its field.
+// Args returns every string, and every true, in a tool's input, with the name of its field.
 func Args(input json.RawMessage) []action.Arg {
 	type frame struct {
 		key             string
@@ -171,6 +171,10 @@ func Args(input json.RawMessage) []action.Arg {
 		case isText:
 			top.wantKey = top.object
 			args = append(args, action.Arg{Key: top.key, Value: text})
+		case token == true:
+			// A switch such as "force" says as much as a string.
+			top.wantKey = top.object
+			args = append(args, action.Arg{Key: top.key, Value: "true"})
 		default:
 			top.wantKey = top.object
 			if open, nested := token.(json.Delim); nested {
