@@ -39,6 +39,8 @@ type Call struct {
 	Args []Arg
 	// Content is text that the call would store or send, other than the above.
 	Content []string
+	// Replaced is the text that an edit takes out of its file.
+	Replaced []string
 }
 
 // IsPatch reports whether text is in the format of Call.Patch.

@@ -22,6 +22,8 @@ type judge struct {
 	root, home folder
 	folders    map[string]folder
 	stops      []action.Stop
+	// lock is nil until the lock file is needed.
+	lock []lockEntry
 	// yes holds the stops that the user has answered earlier.
 	yes   []action.Stop
 	world *family.World

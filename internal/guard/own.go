@@ -28,11 +28,8 @@ func workArea(name string) bool {
 // own reports whether a file is one that the patterns of own-files leave to
 // the guard.
 func (j *judge) own(s *subject, p place) bool {
-	takesAll := s.Kind == action.Delete && s.Tree != nil && s.Tree.Pick == nil
-	for _, file := range slices.Concat(j.Policy.Extends, j.Env.Own) {
-		if f := j.folder(j.disk.Abs(j.root.written, file)); f.rel(p.path) != "" || takesAll && f.inside(p.path) {
-			return true
-		}
+	if j.ownByPolicy(s, p) {
+		return true
 	}
 	if p.InRoot != "" {
 		return ownInProject(strings.Split(p.InRoot, "/"))
@@ -40,6 +37,17 @@ func (j *judge) own(s *subject, p place) bool {
 	// The hooks and settings of a linked worktree lie in its main checkout.
 	_, inGit, _ := strings.Cut(strings.ToLower(p.path), "/.git/")
 	return ownInHome(p.InHome) || (firstPart(inGit) == "hooks" || ownInGit(strings.Split(inGit, "/"))) && !j.scratch(p.path)
+}
+
+// ownByPolicy reports whether a file is an extended policy, or one of Env.Own.
+func (j *judge) ownByPolicy(s *subject, p place) bool {
+	takesAll := s.Kind == action.Delete && s.Tree != nil && s.Tree.Pick == nil
+	for _, file := range slices.Concat(j.Policy.Extends, j.Env.Own) {
+		if f := j.folder(j.disk.Abs(j.root.written, file)); f.rel(p.path) != "" || takesAll && f.inside(p.path) {
+			return true
+		}
+	}
+	return false
 }
 
 // ownInGit reports whether a path below .git holds hooks or settings, or tells
@@ -95,7 +103,7 @@ func changesHeeler(c *action.Command) bool {
 	words := operands(c)
 	for i, word := range words {
 		switch {
-		case word == "sync":
+		case word == "sync", word == "upgrade":
 			return !c.DryRun || flagValue(c, "--dry-run") != ""
 		case word == "grant":
 			return len(words) > i+1 && !onlyLists(c) || hasFlag(c, "--revoke")

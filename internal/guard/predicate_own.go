@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"heeler/internal/action"
+	"heeler/internal/match"
 	"heeler/internal/policy"
 )
 
@@ -14,13 +15,15 @@ func ownPredicate(name string) predicate {
 		return predicate{
 			run:  func(_ *judge, _ *policy.Rule, c *action.Command) bool { return changesHeeler(c) },
 			file: func(j *judge, _ *policy.Rule, s *subject, p place) bool { return s.Kind != action.Read && j.own(s, p) },
-			walk: func(j *judge, _ *policy.Rule, kind action.Kind) []string {
-				if kind == action.Read {
-					return nil
-				}
-				return slices.Concat(clientFolders(), []string{"opencode.json*"}, j.Policy.Extends)
-			},
+			walk: ownWalk,
 		}
+	case "own-paths":
+		return predicate{file: func(_ *judge, rule *policy.Rule, s *subject, p place) bool {
+			return covers(rule, s.Kind, p) && !restoresCommitted(s)
+		}}
+	case "own-entries":
+		before := ownPredicate("own-files")
+		return predicate{run: before.run, walk: ownWalk, file: (*judge).ownEntry, explain: explainOwnEntry}
 	case "web-fetch":
 		return predicate{call: func(j *judge, _ *policy.Rule, s *subject) bool {
 			return s.Kind == action.Fetch && s.Command == nil && j.Policy.Network != nil && !j.hostAllowed(s.Host)
@@ -31,4 +34,30 @@ func ownPredicate(name string) predicate {
 		}}
 	}
 	return predicate{}
+}
+
+func ownWalk(j *judge, rule *policy.Rule, kind action.Kind) []string {
+	if kind == action.Read {
+		return nil
+	}
+	return slices.Concat(clientFolders(), []string{"opencode.json*"}, j.Policy.Extends, rule.Except)
+}
+
+// ownEntry is own, but of the instruction files in the table's Except only what
+// Heeler generated counts.
+func (j *judge) ownEntry(rule *policy.Rule, s *subject, p place) bool {
+	switch {
+	case s.Kind == action.Read || restoresCommitted(s):
+		return false
+	case match.AnyPath(rule.Except, p.Place):
+		return j.ownByPolicy(s, p) || j.changesGenerated(s, p)
+	}
+	return j.own(s, p)
+}
+
+func explainOwnEntry(j *judge, rule *policy.Rule, stop *action.Stop) {
+	if path := stop.Effect.Path; path != "" && match.AnyPath(rule.Except, j.place(path, false).Place) {
+		stop.Reason = "Heeler generates this text from .heeler/."
+		stop.Instead = "Leave it as it is, and put your text outside the heeler:begin and heeler:end markers, or into a file of its own."
+	}
 }

@@ -22,4 +22,8 @@ func asBefore(ids ...string) []Rule {
 }
 
 // listRules hold a call against the project's [network] and [mcp] lists.
-func listRules() []Rule { return asBefore("web-fetch", "mcp") }
+func listRules() []Rule {
+	rules := asBefore("web-fetch", "mcp")
+	rules[0].OneYes = true
+	return rules
+}

@@ -50,6 +50,15 @@ func Parse(name string, data []byte, notes *splice.Notes) (*Doc, error) {
 	return d, nil
 }
 
+// Find returns the block in a file's text with its markers, or "".
+func Find(name, text string) string {
+	d, err := Parse(name, []byte(text), &splice.Notes{})
+	if err != nil {
+		return ""
+	}
+	return d.text.Body[d.start:d.end]
+}
+
 func hashComments(name string) bool {
 	switch ext := path.Ext(name); ext {
 	case ".toml", ".yaml", ".yml", ".sh", ".rules", ".gitattributes":
