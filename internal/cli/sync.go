@@ -24,6 +24,7 @@ type syncResult struct {
 	Budgets  []project.Budget  `json:"budgets"`
 	Findings []finding.Finding `json:"findings"`
 	Next     []string          `json:"next"`
+	Upgrade  *versionChange    `json:"upgrade,omitempty"`
 }
 
 type change struct {
@@ -144,7 +145,7 @@ func (a *app) apply(p *project.Project, w *client.Workstation, sync *project.Syn
 	if err := sync.Apply(); err != nil {
 		return err
 	}
-	result.Applied, result.Changes, result.Budgets = true, changes(sync.Plan), sync.Budgets
+	result.Applied, result.Changes, result.Budgets = true, append(result.Changes, changes(sync.Plan)...), sync.Budgets
 	after := sync
 	if len(sync.Changes) > 0 && slices.ContainsFunc(sync.Statuses, func(s install.Status) bool { return s.State == install.Conflict }) {
 		// A conflict's line has moved.

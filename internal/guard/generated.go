@@ -68,7 +68,7 @@ func (j *judge) dropsText(s *subject, text, ours string) bool {
 	case patchText != "":
 		return slices.ContainsFunc(strings.Split(patchText, "\n"), func(line string) bool { return strings.HasPrefix(line, "-") && gone(line[1:]) })
 	case call.Script == "":
-		return len(call.Content) > 0 && nameWords(call.Tool).has("write", "create") && !strings.Contains(written, ours)
+		return len(call.Content) > 0 && words(match.NameWords(call.Tool)).has("write", "create") && !strings.Contains(written, ours)
 	}
 	// A command that never looks at the file cannot keep what is in it.
 	reads := slices.ContainsFunc(j.effects, func(e action.Effect) bool { return e.Kind == action.Read && j.disk.Resolve(e.Path) == s.real })

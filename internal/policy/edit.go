@@ -45,9 +45,12 @@ func AddNames(text []byte, key string, names []string) []byte {
 		}
 		return insert(at, lead+added)
 	}
-	newline := "\n"
-	if bytes.Contains(body, []byte("\r\n")) {
-		newline = "\r\n"
+	return insert(end, fmt.Sprintf("%s%s = [%s]", newlineOf(body), key, added))
+}
+
+func newlineOf(text []byte) string {
+	if bytes.Contains(text, []byte("\r\n")) {
+		return "\r\n"
 	}
-	return insert(end, fmt.Sprintf("%s%s = [%s]", newline, key, added))
+	return "\n"
 }

@@ -26,13 +26,13 @@ type folder struct {
 // fold turns the files, the project's own last, into one policy.
 func fold(docs []*document) (*Policy, error) {
 	f := folder{inherited: map[string]bool{}}
-	f.Version = docs[len(docs)-1].Version
+	f.docs, f.Version = docs, docs[len(docs)-1].Version
 	for _, doc := range docs {
 		f.Presets = union(f.Presets, doc.Presets)
 	}
 	// Each file keeps its own version's rules, so that no layer sheds another's.
 	for version := 1; version <= Format; version++ {
-		if slices.ContainsFunc(docs, func(doc *document) bool { return doc.Version == version }) {
+		if f.Holds(version) {
 			f.start(version)
 		}
 	}

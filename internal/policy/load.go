@@ -72,10 +72,8 @@ func ParseWith(root string, text []byte, read func(file string) ([]byte, error))
 		return nil, err
 	}
 	sum := sha256.New()
-	p.texts = make(map[string][]byte, len(l.docs))
 	for _, doc := range l.docs {
 		sum.Write(doc.text)
-		p.texts[doc.file] = doc.text
 	}
 	p.Root, p.Hash = root, hex.EncodeToString(sum.Sum(nil))
 	return p, nil

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,11 +14,14 @@ import (
 // PullRequests is the one preset that loosens: it lets agents push branches.
 const PullRequests = "pull-requests"
 
+const regulated = "regulated"
+
 // Looser lists every way in which p permits more than old did, each at its
 // place in p. Patterns are compared as text, so a pattern that was rewritten
 // counts as dropped: a reviewer should see that too.
 func (p *Policy) Looser(old *Policy) []*Error {
 	c := comparison{Policy: p, old: old}
+	c.versions()
 	c.settings()
 	c.rules()
 	c.exceptions()
@@ -52,6 +56,28 @@ func (c *comparison) each(at Spot, format string, items []string) {
 // minus returns the items that others lacks.
 func minus(items, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return slices.Contains(others, item) })
+}
+
+// versions reports what a change of version loosens. The rest is then compared
+// as if old had had the new versions.
+func (c *comparison) versions() {
+	var rules []string
+	for _, change := range c.Changes(c.old) {
+		if change.Looser {
+			rules = append(rules, change.Rule)
+		}
+	}
+	if len(rules) > 0 {
+		c.addf(Spot{Key: "version"}, "the built-in rules change their version, which loosens %s", strings.Join(Unique(rules), ", "))
+	}
+	docs := make([]*document, len(c.old.docs))
+	for i, doc := range c.old.docs {
+		same := *doc
+		same.Version, docs[i] = cmp.Or(c.document(doc.file), c.document(File)).Version, &same
+	}
+	if old, err := fold(docs); err == nil {
+		c.old = old
+	}
 }
 
 func (c *comparison) settings() {

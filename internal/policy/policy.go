@@ -58,7 +58,8 @@ type Policy struct {
 	// stricter.
 	Overruled []*Error
 
-	texts map[string][]byte
+	// docs holds the files, the lowest layer first.
+	docs []*document
 }
 
 // OnMissing says what a hook does where the binary is not installed.

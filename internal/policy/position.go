@@ -3,6 +3,7 @@ package policy
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -38,14 +39,28 @@ type source struct {
 	text []byte
 }
 
+func (p *Policy) source(file string) source {
+	if doc := p.document(file); doc != nil {
+		return doc.source
+	}
+	return source{file: file}
+}
+
+func (p *Policy) document(file string) *document {
+	if i := slices.IndexFunc(p.docs, func(doc *document) bool { return doc.file == file }); i >= 0 {
+		return p.docs[i]
+	}
+	return nil
+}
+
 // ErrorAt returns a fault at a key of one of the policy's files.
 func (p *Policy) ErrorAt(file string, at Spot, format string, args ...any) *Error {
-	return source{file, p.texts[file]}.errorf(at, format, args...)
+	return p.source(file).errorf(at, format, args...)
 }
 
 // Line returns where a key of one of the policy's files stands.
 func (p *Policy) Line(file string, at Spot) int {
-	line, _ := source{file, p.texts[file]}.find(at)
+	line, _ := p.source(file).find(at)
 	return line
 }
 

@@ -115,11 +115,16 @@ var presets = []Preset{
 		},
 	},
 	{
-		Name: "regulated", Summary: "Regulated work: every write asks, history and CI are closed, and only listed hosts and MCP tools are reached",
+		Name: regulated, Summary: "Regulated work: every write asks, history and CI are closed, and only listed hosts and MCP tools are reached",
 		closed: true,
 		rules: []Rule{
 			{ID: "ci-config", Effect: action.Deny},
 			{ID: "web-fetch", Effect: action.Deny},
+			// Version 1's blanket denials.
+			{ID: "git-push", Only: 2, Effect: action.Deny},
+			{ID: "git-push", Only: 2, Predicate: "git-push", Native: true, Summary: "pushing to a git remote", Targets: Targets{Run: []string{"git push"}},
+				Reason: "A human decides what leaves this checkout.", Instead: "Commit your work and tell the user that it is ready to push."},
+			{ID: "network-tools", Only: 2, Effect: action.Deny, Predicate: "network-tools", Summary: "curl, wget, ssh and nc to hosts that are not allowed", Targets: Targets{Run: networkTools}},
 			{ID: "mcp", Effect: action.Deny},
 			{
 				ID: "every-write", Effect: action.Ask, Summary: "every change to a file in the project",

@@ -152,7 +152,7 @@ var version1 = []Rule{
 	},
 	{
 		ID: "network-tools", Effect: action.Deny, Predicate: "network-tools", Summary: "curl, wget, ssh and nc to hosts that are not allowed",
-		Targets: Targets{Run: []string{"curl", "wget", "ssh", "scp", "sftp", "nc", "ncat", "netcat", "socat", "telnet", "ftp", "rsync"}},
+		Targets: Targets{Run: networkTools},
 		Reason:  "These tools can send anything anywhere.",
 		Instead: "Use the package manager, or ask the user to add the host to [network] allow in .heeler/policy.toml.",
 	},
@@ -198,3 +198,5 @@ var version1 = []Rule{
 		Instead: "Use an allowed tool, or ask the user to add this one to [mcp] allow.",
 	},
 }
+
+var networkTools = []string{"curl", "wget", "ssh", "scp", "sftp", "nc", "ncat", "netcat", "socat", "telnet", "ftp", "rsync"}

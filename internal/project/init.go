@@ -2,6 +2,7 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,8 @@ import (
 
 // Starter is what goes into a new policy.
 type Starter struct {
+	// Version is 0 for the newest.
+	Version          int
 	Clients, Presets []string
 	// Fixtures are tracked files that look like secrets and are not.
 	Fixtures []string
@@ -25,7 +28,7 @@ type Starter struct {
 // Text returns the policy for a project at root.
 func (s Starter) Text(root string) []byte {
 	var text strings.Builder
-	fmt.Fprintf(&text, starterHead, tomlList(s.Clients), tomlList(s.Presets))
+	fmt.Fprintf(&text, starterHead, cmp.Or(s.Version, policy.Format), tomlList(s.Clients), tomlList(s.Presets))
 	commands := suggestedCommands(root, s.Presets)
 	for _, c := range [][2]string{{"test", commands.Test}, {"build", commands.Build}, {"lint", commands.Lint}} {
 		if c[1] != "" {
@@ -43,7 +46,7 @@ func (s Starter) Text(root string) []byte {
 
 const starterHead = `# What AI coding agents may do in this repository. After a change, run "heeler sync".
 # Built-in rules already cover secrets, lockfiles, CI, pushing and publishing: see "heeler matrix".
-version = 1
+version = %d
 clients = %s
 presets = %s
 

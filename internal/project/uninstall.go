@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"heeler/internal/client/registry"
 	"heeler/internal/fsys"
 	"heeler/internal/git"
 	"heeler/internal/policy"
 	"heeler/internal/project/install"
+	"heeler/internal/settings"
 	"heeler/internal/version"
 )
 
@@ -29,12 +31,11 @@ type Removal struct {
 func Uninstall(root string, force, purge bool) (*Removal, error) {
 	want := install.Want{Version: version.Current, Force: force}
 	p, openErr := Open(root)
-	if openErr != nil {
-		p = likely(root)
-	}
-	if p != nil {
-		// Where the lock file is lost, these are how Heeler's entries are known.
+	// Where the lock file is lost, these are how Heeler's entries are known.
+	if openErr == nil {
 		want.Former, _, _ = p.entries()
+	} else {
+		want.Former = likelyEntries(root)
 	}
 	plan, err := site(root).Plan(want)
 	if err != nil {
@@ -54,10 +55,28 @@ func Uninstall(root string, force, purge bool) (*Removal, error) {
 	return r, nil
 }
 
+// likelyEntries returns what init would have written under any version.
+func likelyEntries(root string) []settings.Entry {
+	var all []settings.Entry
+	for version := policy.Format; version > 0; version-- {
+		p := likely(root, version)
+		if p == nil {
+			continue
+		}
+		entries, _, _ := p.entries()
+		all = append(all, slices.DeleteFunc(entries, func(e settings.Entry) bool {
+			return slices.ContainsFunc(all, func(known settings.Entry) bool {
+				return known.Path == e.Path && known.Name == e.Name && slices.Equal(known.Key, e.Key)
+			})
+		})...)
+	}
+	return all
+}
+
 // likely stands in for a project whose policy is gone or broken: it is what init
 // would make for the clients that still have Heeler's hook.
-func likely(root string) *Project {
-	var s Starter
+func likely(root string, version int) *Project {
+	s := Starter{Version: version}
 	for _, pack := range registry.All() {
 		if _, err := pack.Hook(git.Open(root)); err == nil {
 			s.Clients = append(s.Clients, pack.Name())
@@ -80,7 +99,7 @@ func likely(root string) *Project {
 func (p *Project) untouched(source string) bool {
 	text, err := p.Repo.Read(policy.File)
 	return err == nil && source == p.source()+starterMark &&
-		bytes.Equal(fsys.Normalize(text), Starter{Clients: p.Policy.Clients, Presets: p.Policy.Presets}.Text(p.Root))
+		bytes.Equal(fsys.Normalize(text), Starter{Version: p.Policy.Version, Clients: p.Policy.Clients, Presets: p.Policy.Presets}.Text(p.Root))
 }
 
 // Apply removes Heeler's entries, and then the policy, so that an interrupted

@@ -19,7 +19,7 @@ func (b *bench) governed(name string, rules int) string {
 	root := b.repository(name)
 	b.write(name+"/.gitignore", ".env\n")
 	var policy strings.Builder
-	policy.WriteString("version = 1\nclients = [\"codex\"]\npresets = [\"go\"]\n")
+	policy.WriteString("version = 2\nclients = [\"codex\"]\npresets = [\"go\"]\n")
 	for i := range rules {
 		target := [...]string{`read = ["data/%d/**"]`, `write = ["*.gen%d"]`, `run = ["tool%d deploy"]`}[i%3]
 		fmt.Fprintf(&policy, "\n[[rule]]\nid = \"rule-%d\"\neffect = \"deny\"\n"+target+"\nreason = \"It is the team's rule.\"\n", i, i)
@@ -40,7 +40,7 @@ func (b *bench) guard() {
 	}
 	empty := &subject{name: "An empty Go program", dir: small, stdin: envelope(small, plainCall),
 		args: []string{b.build("empty", b.write("empty/main.go", "package main\n\nfunc main() {}\n"))}}
-	plain, denied := hook("A call that passes", small, plainCall, ""), hook("A call that is denied", small, `bash -c "git push"`, "git-push")
+	plain, denied := hook("A call that passes", small, plainCall, ""), hook("A call that is denied", small, `bash -c "cat .env"`, "secret-files")
 	many, inLarge := hook("With 500 rules", ruled, plainCall, ""), hook("Among 100,000 files", large, plainCall, "")
 	shim := hook("Through the hook's shell line", small, plainCall, "")
 	shim.args = []string{"/bin/sh", "-c", client.Shim{Client: "codex"}.POSIX()}

@@ -4,10 +4,16 @@
 //
 //	go run ./tools/bench guard|sync
 //
-// It installs the peers into .cache/peers, and exits 1 if a target is missed.
+// It installs the peers into .cache/peers. Two more suites count what the
+// built-in rules stop; the second leaves out the labelled calls:
+//
+//	go run ./tools/bench harm|sessions [-list] [-only PROJECT] [-sessions DIR] [-heeler BINARY]
+//
+// It exits 1 if a target is missed.
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,21 +25,29 @@ const peerVersions = "cc-safety-net@2.4.5 rulesync@17.0.0"
 // bench is one run, in a scratch folder.
 type bench struct {
 	scratch, heeler, peers string
-	missed                 bool
+	missed, list           bool
+	// cases is the folder of recorded conversations, and only a part of a project's name.
+	cases, only string
 }
 
 func main() {
-	suites := map[string]func(*bench){"guard": (*bench).guard, "sync": (*bench).sync}
-	if len(os.Args) != 2 || suites[os.Args[1]] == nil {
-		fmt.Fprintln(os.Stderr, "usage: go run ./tools/bench guard|sync")
+	suites := map[string]func(*bench){"guard": (*bench).guard, "sync": (*bench).sync, "harm": (*bench).harm, "sessions": (*bench).sessions}
+	b := &bench{}
+	flag.BoolVar(&b.list, "list", false, "list every stop in the conversations")
+	flag.StringVar(&b.only, "only", "", "replay only the projects with this in their name")
+	flag.StringVar(&b.cases, "sessions", "../shared/cases/sessions", "the folder of recorded conversations")
+	flag.StringVar(&b.heeler, "heeler", "", "the absolute path of a binary to measure instead of this tree's")
+	if len(os.Args) < 2 || suites[os.Args[1]] == nil || flag.CommandLine.Parse(os.Args[2:]) != nil || flag.NArg() > 0 {
+		fmt.Fprintln(os.Stderr, "usage: go run ./tools/bench guard|sync|harm|sessions [flags]")
+		flag.PrintDefaults()
 		os.Exit(2)
 	}
-	if !run(suites[os.Args[1]]) {
+	if !b.run(suites[os.Args[1]]) {
 		os.Exit(1)
 	}
 }
 
-func run(suite func(*bench)) (ok bool) {
+func (b *bench) run(suite func(*bench)) (ok bool) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			fmt.Fprintln(os.Stderr, "bench:", failure)
@@ -41,9 +55,10 @@ func run(suite func(*bench)) (ok bool) {
 	}()
 	scratch := must(os.MkdirTemp("", "heeler-bench-"))
 	defer os.RemoveAll(scratch)
-	b := &bench{scratch: scratch, peers: must(filepath.Abs(".cache/peers"))}
-	b.heeler = b.build("heeler", "./cmd/heeler")
-	tool("sh", "-c", `npm install --prefix "$0" --ignore-scripts --save-exact --no-audit --no-fund --loglevel=error `+peerVersions, b.peers)
+	b.scratch, b.peers = scratch, must(filepath.Abs(".cache/peers"))
+	if b.heeler == "" {
+		b.heeler = b.build("heeler", "./cmd/heeler")
+	}
 	suite(b)
 	return !b.missed
 }
@@ -70,7 +85,11 @@ func (b *bench) build(name, source string) string {
 	return binary
 }
 
-func (b *bench) peer(name string) string { return filepath.Join(b.peers, "node_modules", ".bin", name) }
+// peer installs the peers, and returns the program of one.
+func (b *bench) peer(name string) string {
+	tool("sh", "-c", `npm install --prefix "$0" --ignore-scripts --save-exact --no-audit --no-fund --loglevel=error `+peerVersions, b.peers)
+	return filepath.Join(b.peers, "node_modules", ".bin", name)
+}
 
 // write makes a file below the scratch folder, and returns its path.
 func (b *bench) write(path, text string) string {

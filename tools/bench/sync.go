@@ -33,7 +33,7 @@ func (b *bench) clean(root string, sources ...string) func() {
 func (b *bench) ours(rules int) (first, again, check *subject) {
 	project := func(kind string) string {
 		name := fmt.Sprint(kind, rules)
-		b.write(name+"/.heeler/policy.toml", "version = 1\nclients = [\""+strings.Join(registry.Names(), `", "`)+"\"]\n")
+		b.write(name+"/.heeler/policy.toml", "version = 2\nclients = [\""+strings.Join(registry.Names(), `", "`)+"\"]\n")
 		for i := range rules {
 			b.write(fmt.Sprintf("%s/.heeler/rules/area-%d.md", name, i), fmt.Sprintf("---\npaths: [\"src/area%d/**\"]\n---\n"+ruleBody, i, i))
 			b.write(fmt.Sprintf("%s/src/area%d/main.go", name, i), "")

@@ -46,6 +46,10 @@ func Doctor(w *client.Workstation, now time.Time) Report {
 	if p != nil {
 		stored, proofs := readState(w, now)
 		r.Findings = slices.Concat(r.Findings, guardBinary(p.Policy, w), stored)
+		if p.Policy.Version < policy.Format {
+			r.Findings = append(r.Findings, finding.New(finding.Notice, "policy-version", "the policy is version %d; version %d interrupts less and covers databases and the cloud", p.Policy.Version, policy.Format).
+				Fixed("Run `heeler upgrade --dry-run` to see what changes."))
+		}
 		r.Clients = installed(p, w)
 		for i, pack := range p.Packs {
 			c, local := &r.Clients[i], *w
