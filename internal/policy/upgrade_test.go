@@ -19,7 +19,7 @@ func TestVersionOneKeepsItsRules(t *testing.T) {
 	for _, r := range mustParse(t, v1+`presets = ["`+strings.Join(PresetNames(), `", "`)+`"]`).Rules {
 		fmt.Fprintln(sum, r.ID, r.Effect, r.Read, r.Write, r.Run, r.Except, r.Core, r.Predicate, r.Native, r.OneYes, r.Summary, r.Reason, r.Instead)
 	}
-	if got := fmt.Sprintf("%.8x", sum.Sum(nil)); got != "DIGEST" {
+	if got := fmt.Sprintf("%.8x", sum.Sum(nil)); got != "c9629d52a74656aa" {
 		t.Errorf("version 1's rules have changed (%s); give a preset's new table Only: 2", got)
 	}
 }
