@@ -177,6 +177,11 @@ func (t Tool) effects(call *action.Call, in Fields, input json.RawMessage) error
 		return nil
 	case WriteShape, AppendShape:
 		effect.Kind, effect.Preserves, call.Content = action.Write, t.Shape == AppendShape, newText(input, t.Subject)
+		for _, arg := range Args(input) {
+			if strings.HasPrefix(arg.Key, "old") {
+				call.Replaced = append(call.Replaced, arg.Value)
+			}
+		}
 	case DeleteShape:
 		effect.Kind, effect.NoFollow = action.Delete, true
 	}

@@ -92,7 +92,7 @@ func TestWhatIsNoYes(t *testing.T) {
 	c.try(t, editCI, action.Ask, false)
 
 	// Nobody was asked, although the client reports the call as finished.
-	c.mode = "bypassPermissions"
+	c.mode = "dontAsk"
 	c.try(t, editCI, action.Deny, true)
 	c.mode = "default"
 	c.try(t, editCI+"; sudo ls", action.Deny, true)
@@ -106,7 +106,7 @@ func TestWhatIsNoYes(t *testing.T) {
 
 func TestTheGrantThatAStopNamesAnswersItAndNoMore(t *testing.T) {
 	c := newTalk(t)
-	c.mode = "bypassPermissions"
+	c.mode = "dontAsk"
 	store, _ := c.store(c.root)
 	for command, other := range map[string]string{editCI: "echo x >> .gitlab-ci.yml", "npx prisma migrate reset": "dropdb production"} {
 		named := regexp.MustCompile("`heeler grant (\\S+) --conversation s1 --only (\\w+)`").FindStringSubmatch(c.try(t, command, action.Deny, false))
