@@ -9,7 +9,7 @@ import (
 )
 
 // Current is this release. It is a variable so that the linker can set it.
-var Current = "0.1.0"
+var Current = "0.2.0"
 
 // Valid reports whether v is a version such as "0.1.0".
 func Valid(v string) bool { return semver.IsValid(prefixed(v)) }
