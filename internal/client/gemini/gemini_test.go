@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -66,9 +67,9 @@ func TestOneHookLineServesBothShells(t *testing.T) {
 func TestGeminiKeepsEveryExpression(t *testing.T) {
 	var many []string
 	for i := range 300 {
-		many = append(many, `"/folder-`+strings.Repeat("x", i%9)+`/(a)*/**/f?le+"`)
+		many = append(many, `"/folder-`+strconv.Itoa(i)+`/(a)*/**/f?le+"`)
 	}
-	p := testutil.Project(t, `rule = [{id = "many", effect = "deny", read = [`+strings.Join(many, ", ")+`], except = ["**/a/*.md"]}]`)
+	p := testutil.Project(t, `rule = [{id = "many", effect = "deny", read = [`+strings.Join(many, ", ")+`]}]`)
 	text, _ := renderPolicy(p)
 	file, err := settings.ReadSettings(policyFile, []byte(text))
 	if err != nil {
@@ -78,7 +79,11 @@ func TestGeminiKeepsEveryExpression(t *testing.T) {
 	unsafe, kept := regexp.MustCompile(`\([^)]*[*+?{].*\)[*+?{]`), 0
 	for _, rule := range rules.(settings.List) {
 		pattern, _ := client.Field(rule, "argsPattern").(settings.String)
-		kept += strings.Count(string(pattern), "folder-")
+		// Go's syntax is RE2's, which is all that newer versions take.
+		if _, err := regexp.Compile(string(pattern)); err != nil {
+			t.Error(err)
+		}
+		kept += strings.Count(string(pattern), `le\+"`)
 		if len(pattern) > 2048 || unsafe.MatchString(string(pattern)) || client.Field(rule, "decision") != settings.String("deny") {
 			t.Errorf("Gemini would drop this, or it does not deny: %s", settings.JSON(rule))
 		}

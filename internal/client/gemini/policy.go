@@ -7,23 +7,23 @@ import (
 	"strings"
 
 	"heeler/internal/client"
-	"heeler/internal/match"
 	"heeler/internal/settings"
 )
 
 // renderPolicy returns the rules for Gemini's policy engine.
 func renderPolicy(p *client.Project) (string, []client.Carry) {
 	var rules settings.List
-	carried := client.Hold(client.Denying(p.Policy), func(rule client.NativeRule) (note string) {
+	carried := client.Hold(client.Denials(p.Policy), func(rule client.NativeRule) (note string) {
 		deny := func(tools, key, pattern any, holds string) {
 			rules = append(rules, client.Table("toolName", tools, key, pattern, "decision", "deny", "priority", 999, "denyMessage", rule.Justification()))
 			note = cmp.Or(note, holds)
 		}
-		const paths = "file tools, by the path as written; in an absolute path only by the file's name"
-		for _, pattern := range pathPatterns(rule, rule.Read, rule.Excepted.Read) {
+		const paths = "file tools, by the path as written; in an absolute path only by the file's name; " +
+			"where a pattern has exceptions, only the usual files of a built-in one"
+		for _, pattern := range pathPatterns(rule, rule.Read) {
 			deny(readTool, "argsPattern", pattern, paths)
 		}
-		for _, pattern := range pathPatterns(rule, rule.Write, rule.Excepted.Write) {
+		for _, pattern := range pathPatterns(rule, rule.Write) {
 			deny(settings.Strings(writeTool, editTool), "argsPattern", pattern, paths)
 		}
 		if prefixes := rule.PlainCommands(); len(prefixes) > 0 {
@@ -38,54 +38,40 @@ func renderPolicy(p *client.Project) (string, []client.Carry) {
 	return text, carried
 }
 
-// Gemini matches a regular expression against a call's arguments as JSON. It
-// drops one that is longer than maxPattern, or in which a quantifier follows a
-// group, so an optional part is written as an empty alternative.
+// Gemini matches a regular expression against a call's arguments as JSON. Newer
+// versions take RE2 alone, which cannot look ahead, so nothing can be excepted. All
+// drop one that is longer than maxPattern, or in which a quantifier follows a group,
+// so an optional part is written as an empty alternative.
 const (
 	maxPattern = 2048
-	anyFolders = `(|[^"]*/)`
-	// plainPath passes over Windows paths and detours, which it would misread.
-	plainPath = `"file_path":"(?![^"]*(\\|\.\./))`
+	argument   = `"file_path":"`
+	name       = `[^"/\\]*`
+	// plain passes over Windows paths and detours, which would be misread. It takes
+	// two dots, but not in a row.
+	plain      = `[^"\\.:]*(|\.[^"\\.:]+)(|\.[^"\\.:]+)`
+	anyFolders = `(|` + plain + `/)`
 )
 
 // pathPatterns returns expressions for the paths of a rule. A relative path
 // starts at the project root; in an absolute one the root cannot be told.
-func pathPatterns(rule client.NativeRule, paths, excepted []string) []string {
-	head := plainPath
-	if except := slices.Concat(rule.Except, excepted); len(except) > 0 {
-		var parts []string
-		for _, pattern := range except {
-			// The policy ignores case, and only a core rule may be wider than it.
-			part, ok := expression(match.ParseGlob(pattern), !rule.Core)
-			if !ok {
-				return nil
-			}
-			parts = append(parts, part)
-		}
-		head += `(?!` + anyFolders + `(` + strings.Join(parts, "|") + `)["/])`
-	}
+func pathPatterns(rule client.NativeRule, paths []string) []string {
 	var atRoot, anywhere, names []string
-	for _, pattern := range paths {
-		g := match.ParseGlob(pattern)
-		part, ok := expression(g, false)
-		end := `["/]`
-		if g.DirOnly {
-			end = `/`
-		}
-		switch {
-		case !ok || g.Home: // the file tools do not leave the project
-		case g.Anchored:
-			atRoot = append(atRoot, part+end)
-		case !g.DirOnly:
-			anywhere, names = append(anywhere, part+end), append(names, part+`"`)
-		case rule.Core:
-			anywhere, names = append(anywhere, part+end), append(names, part+`/[^"/]*"`)
+	for _, glob := range rule.Globs(paths...) {
+		rest, unanchored := strings.CutPrefix(glob, "**/")
+		switch part, ok := expression(rest); {
+		case !ok || strings.HasPrefix(glob, "~/"): // the file tools do not leave the project
+		case !unanchored:
+			atRoot = append(atRoot, part)
+		case rule.Core || !strings.Contains(rest, "/"):
+			// A folder of that name may as well lie above the project.
+			short, _ := expression(strings.Replace(strings.Replace(rest, "/**/", "/", 1), "/**", "/*", 1))
+			anywhere, names = append(anywhere, part), append(names, short)
 		default:
-			anywhere = append(anywhere, part+end)
+			anywhere = append(anywhere, part)
 		}
 	}
-	const relative = `(?!/|\w:)`
-	return slices.Concat(alternatives(head+relative+`(|\./)`, atRoot), alternatives(head+relative+anyFolders, anywhere), alternatives(head+`/`+anyFolders, names))
+	const relative = argument + `(|\./)`
+	return slices.Concat(alternatives(relative, atRoot), alternatives(relative+`(|\.?[^"/\\.:]`+plain+`/)`, anywhere), alternatives(argument+`/(|[^"]*/)`, names))
 }
 
 // alternatives joins the parts behind head, in as few expressions as fit.
@@ -103,39 +89,12 @@ func alternatives(head string, parts []string) []string {
 	return out
 }
 
-// expression translates a glob, or reports false for one with classes, braces,
-// or characters that JSON escapes.
-func expression(g match.Glob, foldCase bool) (string, bool) {
-	if strings.ContainsAny(g.Text, `[]{}\"`) {
-		return "", false
+// expression translates a glob up to the end of the path, or reports false for one
+// with classes, braces, or characters that JSON escapes.
+func expression(glob string) (string, bool) {
+	if strings.HasSuffix(glob, "/**") {
+		glob += "/*"
 	}
-	var b strings.Builder
-	segments := strings.Split(g.Text, "/")
-	for i, segment := range segments {
-		last := i == len(segments)-1
-		switch {
-		case segment == "**" && !last:
-			b.WriteString(anyFolders)
-			continue
-		case segment == "**":
-			segment = "*"
-		}
-		for _, r := range segment {
-			lower, upper := strings.ToLower(string(r)), strings.ToUpper(string(r))
-			switch {
-			case r == '*':
-				b.WriteString(`[^"/]*`)
-			case r == '?':
-				b.WriteString(`[^"/]`)
-			case foldCase && lower != upper:
-				b.WriteString("[" + lower + upper + "]")
-			default:
-				b.WriteString(regexp.QuoteMeta(string(r)))
-			}
-		}
-		if !last {
-			b.WriteByte('/')
-		}
-	}
-	return b.String(), true
+	wildcards := strings.NewReplacer(`\*\*/`, anyFolders, `\*`, name, `\?`, `[^"/\\]`)
+	return wildcards.Replace(regexp.QuoteMeta(glob)) + `"`, !strings.ContainsAny(glob, `[]{}\"`)
 }

@@ -13,14 +13,15 @@ import (
 // A proof names files by absolute paths, where these rules see less.
 func TestRealRulesOnRelativePaths(t *testing.T) {
 	testutil.Builds(t, Spec, func(t *testing.T) {
-		r := testutil.NewRepo(t).Govern(`rule = [{id = "dumps", effect = "deny", read = ["data/*.sql", "build/"], except = ["data/schema.sql"]}]`, "gemini")
+		r := testutil.NewRepo(t).Govern(`rule = [{id = "dumps", effect = "deny", read = ["data/*.sql", "build/"]},
+			{id = "logs", effect = "deny", read = ["*.log"], except = ["keep.log"]}]`, "gemini")
 		cases := []struct{ tool, path, rule string }{
-			{readTool, "a/.env.local", "secret-files"}, {readTool, "a/.env.example", ""},
+			{readTool, "a/tls.key", "secret-files"}, {readTool, "a/.env.example", ""},
 			{readTool, "secrets/a/db.txt", "secret-files"}, {readTool, "secrets/store.go", ""}, {readTool, "secrets/../plain.txt", ""},
-			{readTool, "./data/a.sql", "dumps"}, {readTool, "data/Schema.sql", ""}, {readTool, "data/old/a.sql", ""},
-			{readTool, "a/build/x", "dumps"}, {readTool, "b/build", ""},
+			{readTool, "./data/a.sql", "dumps"}, {readTool, "keep.log", ""}, {readTool, "data/old/a.sql", ""},
+			{readTool, "a/build/x", "dumps"}, {readTool, "b/build", ""}, {readTool, ".cache/v1.2/build/a/b.c.d", "dumps"}, {readTool, "build/../other.txt", ""},
 			{writeTool, "CLAUDE.md", "own-files"}, {writeTool, "docs/CLAUDE.md", ""},
-			{writeTool, ".heeler/x", "own-files"}, {writeTool, ".heeler/rules/x.txt", ""}, {writeTool, "a/uv.lock", "lockfiles"},
+			{writeTool, ".heeler/lock.json", "own-files"}, {writeTool, ".heeler/rules/x.txt", ""}, {writeTool, "a/uv.lock", "lockfiles"},
 		}
 		var turn mockmodel.Turn
 		for _, tc := range cases {
