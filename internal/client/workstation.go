@@ -1,11 +1,14 @@
 package client
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -128,4 +131,24 @@ func (p pruned) ReadDir(name string) ([]fs.DirEntry, error) {
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		return e.Name() == ".git" || e.Name() == "node_modules" || e.Name() == "site-packages"
 	}), err
+}
+
+// Callers returns the command lines of the processes that started this one, the
+// nearest first, as far as they can be seen. Windows shows none.
+func Callers() (lines [][]string) {
+	for pid := strconv.Itoa(os.Getppid()); pid != "0" && pid != "1" && runtime.GOOS != "windows"; {
+		line, err := os.ReadFile("/proc/" + pid + "/cmdline")
+		status, _ := os.ReadFile("/proc/" + pid + "/status")
+		_, parent, _ := strings.Cut(string(status), "\nPPid:")
+		args := strings.Split(string(line), "\x00")
+		if err != nil {
+			line, _ = exec.Command("/bin/ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", pid).Output() //nolint:gosec // pid is a number
+			parent, args = string(line), strings.Fields(strings.TrimLeft(string(line), " 0123456789"))
+		}
+		if _, err := fmt.Sscan(parent, &pid); err != nil || len(args) == 0 {
+			break
+		}
+		lines = append(lines, args)
+	}
+	return lines
 }
