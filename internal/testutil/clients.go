@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -20,10 +19,19 @@ import (
 )
 
 // Root returns the root of the source tree.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
-}
+var Root = sync.OnceValue(func() string {
+	// A test starts in its package's folder.
+	dir := start
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+})
+
+var start, _ = os.Getwd()
 
 // built goes to one place for all test packages, so that it is linked once and
 // no package has to clean up.
