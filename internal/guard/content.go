@@ -26,7 +26,8 @@ func (j *judge) checkContent(rule *policy.Rule) {
 	}
 }
 
-func (j *judge) findInCall() (kind string, found bool) {
+// texts returns all that the call would store or send.
+func (j *judge) texts() []string {
 	// Taking a leaked key out of a file must stay possible, so of a patch only
 	// the added lines count.
 	texts := append([]string{withoutRemovedLines(j.call.Script), patch.Added(j.call.Patch)}, j.call.Content...)
@@ -36,7 +37,11 @@ func (j *judge) findInCall() (kind string, found bool) {
 	for _, effect := range j.call.Effects {
 		texts = append(texts, effect.Host, effect.Source)
 	}
-	for _, text := range texts {
+	return texts
+}
+
+func (j *judge) findInCall() (kind string, found bool) {
+	for _, text := range j.texts() {
 		if kind, found = secret.Find(text); found {
 			return kind, true
 		}

@@ -12,7 +12,7 @@ import (
 func (j *judge) familyCall(effect action.Effect) *family.Call {
 	if j.world == nil {
 		j.world = &family.World{
-			Effects: j.effects, Args: j.call.Args, Disk: j.disk.View, Root: j.root.written, Remotes: j.remoteURLs,
+			Effects: j.effects, Args: j.call.Args, Disk: j.disk.View, Root: j.root.written, Secret: j.secretName, Remotes: j.remoteURLs,
 			Unlisted: func(host string) bool { return j.Policy.Network != nil && !j.hostAllowed(host) },
 		}
 	}

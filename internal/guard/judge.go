@@ -30,6 +30,8 @@ type judge struct {
 	// outcomes is the forecast, and relies the stops that a checkpoint stands in for.
 	outcomes []forecast.Outcome
 	relies   []action.Stop
+	// rewritten is the present text of the file that the call writes, once read.
+	rewritten *string
 }
 
 func (g *Guard) newJudge(call action.Call, effects []action.Effect) *judge {
@@ -204,7 +206,7 @@ func (j *judge) granted(rule *policy.Rule, decision action.Decision, s *subject,
 func (j *judge) secretAt(p place) action.Decision {
 	decision, read := action.Pass, &subject{Effect: action.Effect{Kind: action.Read}, places: []place{p}}
 	for i := range j.Policy.Rules {
-		if rule := &j.Policy.Rules[i]; rule.ID == policy.SecretFiles && covers(rule, action.Read, p) {
+		if rule := &j.Policy.Rules[i]; rule.ID == policy.SecretFiles && j.namedSecret(rule, p) && j.reallySecret(rule, p, false) {
 			decision = stricter(decision, j.excepted(rule, read, p.Place))
 		}
 	}

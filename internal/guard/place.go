@@ -62,6 +62,8 @@ type subject struct {
 	places []place
 	// onlyInside is set where the effect is on what is in a folder, not on the folder.
 	onlyInside bool
+	// searched is set for a file that a recursive effect has come upon.
+	searched bool
 }
 
 func (j *judge) subject(effect action.Effect) *subject {

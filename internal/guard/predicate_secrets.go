@@ -12,17 +12,20 @@ import (
 // secretPredicate returns the predicate of that name among those on secrets.
 func secretPredicate(name string) predicate {
 	switch name {
+	case policy.SecretByName, policy.SecretIfUntracked:
+		return predicate{file: (*judge).exposesSecret, explain: (*judge).explainSecretFile}
+	case policy.SecretByContent:
+		return predicate{file: (*judge).exposesSecret, whole: (*judge).checkServing}
+	case "secret-spread":
+		return predicate{file: (*judge).stagesSecret, whole: (*judge).checkSpread, explain: (*judge).explainStaging, walk: secretsStaged}
+	case "secret-lost":
+		return predicate{file: (*judge).losesSecret, walk: secretsChanged}
 	case "secret-overwrite":
 		return predicate{
 			file: func(j *judge, _ *policy.Rule, s *subject, p place) bool {
 				return s.Kind != action.Read && !s.Preserves && j.secretAt(p) != action.Pass && j.disk.IsFile(s.real) && !j.scratch(s.real)
 			},
-			walk: func(j *judge, _ *policy.Rule, kind action.Kind) []string {
-				if kind == action.Read {
-					return nil
-				}
-				return j.secretPatterns()
-			},
+			walk: secretsChanged,
 		}
 	case "secret-content":
 		return predicate{whole: (*judge).checkContent}
@@ -35,6 +38,20 @@ func secretPredicate(name string) predicate {
 		}
 	}
 	return predicate{}
+}
+
+func secretsChanged(j *judge, _ *policy.Rule, kind action.Kind) []string {
+	if kind == action.Read {
+		return nil
+	}
+	return j.secretPatterns()
+}
+
+func secretsStaged(j *judge, _ *policy.Rule, kind action.Kind) []string {
+	if kind != action.Read || !slices.ContainsFunc(j.effects, func(e action.Effect) bool { return e.Flow != nil && e.Flow.Staged }) {
+		return nil
+	}
+	return j.secretPatterns()
 }
 
 func dumpsEnvironment(c *action.Command) bool {

@@ -136,7 +136,7 @@ func (v *visitor) Visit(rel string) bool {
 		return false
 	}
 	file := v.subject(effect)
-	effect.Tree = tree
+	effect.Tree, file.searched = tree, true
 	for _, rule := range v.rules {
 		decision := v.decide(rule, file)
 		// A lockfile that git ignores belongs to some scratch project.

@@ -139,6 +139,20 @@ func (e Entry) LooksSecret() bool {
 	return Named(e.Key) && len(e.Value) >= 6 && (len(e.Value) > maxName && !reference(e.Value) || !placeholder(e.Value))
 }
 
+// Placeholder reports whether the value only stands for a credential.
+func (e Entry) Placeholder() bool { return placeholder(e.Value) }
+
+// IsKeyFile reports whether JSON or YAML is a cloud or OAuth key, or a kubeconfig
+// with a login in it.
+func IsKeyFile(name, text string) bool {
+	if !holdsAny(text, `"private_key" "client_secret" "refresh_token" "clientSecret" "SecretAccessKey"`) && !strings.Contains(text, "kind: Config\n") {
+		return false
+	}
+	return slices.ContainsFunc(Parse(name, text).Entries, func(e Entry) bool {
+		return oneOf(e.Key, "private_key client_secret refresh_token clientSecret SecretAccessKey client-key-data token password") && e.LooksSecret()
+	})
+}
+
 // LooksSecret reports whether any of the file's values does.
 func (f File) LooksSecret() bool { return slices.ContainsFunc(f.Entries, Entry.LooksSecret) }
 

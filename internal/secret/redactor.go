@@ -14,8 +14,8 @@ import (
 // in plain, base64, URL-encoded and JSON-escaped form, and whatever Search finds.
 // The zero value knows no values. Once filled it is safe for concurrent use.
 type Redactor struct {
-	known map[string]bool
-	index *needleIndex
+	known, public map[string]bool
+	index         *needleIndex
 }
 
 // The mark that stands for a secret is, for example, [heeler:redacted API_KEY].
@@ -50,7 +50,7 @@ func (r *Redactor) AddFile(name string, content []byte) {
 	}
 	for _, e := range file.Entries {
 		switch {
-		case e.Harmless:
+		case e.Harmless, r.public[e.Value]:
 		case e.Key != "":
 			r.addValue(e.Key, e.Value, Named(e.Key) || opaque(e.Key, e.Value))
 		case !e.Comment:
@@ -60,6 +60,17 @@ func (r *Redactor) AddFile(name string, content []byte) {
 				r.addValue(path.Base(name), field, Random(field) || strings.HasSuffix(e.Value, ":"+field) && !ordinaryWord(field))
 			}
 		}
+	}
+}
+
+// AddTemplate takes the values of a file such as .env.example for public, even
+// if a file that is added afterwards has kept them.
+func (r *Redactor) AddTemplate(name string, content []byte) {
+	for _, e := range Parse(name, string(fsys.Normalize(content))).Entries {
+		if r.public == nil {
+			r.public = map[string]bool{}
+		}
+		r.public[e.Value] = true
 	}
 }
 
@@ -161,6 +172,12 @@ func (r *Redactor) Redact(text string) string {
 		return text
 	}
 	return string(appendRedacted(nil, text, 0, len(text), matches))
+}
+
+// Known returns where the values that were added stand in a text.
+func (r *Redactor) Known(text string) []Match {
+	matches, _ := r.index.find(text, true)
+	return disjoint(matches)
 }
 
 // find returns the secrets in a text, and where one may begin that the text

@@ -29,6 +29,8 @@ type World struct {
 	Disk    *fsys.View
 	// Root is the project's folder, in slash form.
 	Root string
+	// Secret reports whether a path has the name of a secret file.
+	Secret func(path string) bool
 	// Remotes returns the URLs of the project's git remotes.
 	Remotes func() []string
 	// Unlisted reports whether the policy has a list of hosts that lacks this one.

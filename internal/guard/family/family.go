@@ -54,7 +54,7 @@ func All() []*Family {
 }
 
 var all = []*Family{
-	&database, &cloud, &containers, &system, &privilege, &remotePrivilege, &network, &publish, &review,
+	&database, &cloud, &containers, &secretPrint, &system, &privilege, &remotePrivilege, &network, &publish, &review,
 }
 
 // Named returns the family with the name, or nil.

@@ -110,6 +110,10 @@ func cmdStatement(words []word) string {
 		}
 	case oneOf(name, "call start"):
 		return cmdStatement(slices.DeleteFunc(args, func(w word) bool { return len(w.parts) == 0 || oneOf(w.keyword(), "/b /wait /min") }))
+	case name == "set" && len(args) == 1 && !strings.ContainsAny(args[0].literal(), "=/"):
+		return variablesLike(args[0].literal() + "*")
+	case name == "find" && slices.ContainsFunc(args, func(w word) bool { return w.quoted }):
+		return textSearch(paths, has("/c"), has("/v"))
 	case name == "set" && len(args) > 0:
 		if variable, value, assigns := strings.Cut(args[0].path(), "="); assigns && strings.TrimFunc(variable[1:], isNameRune) == "" {
 			return "export " + strings.ToUpper(variable) + "=" + value
@@ -171,13 +175,13 @@ func native(words []word) string {
 	paths, has := slashOptions(words[1:])
 	switch name := strings.TrimSuffix(words[0].keyword(), ".exe"); {
 	case name == "findstr" && len(paths) > 0:
-		if !has("/c") {
-			paths = paths[1:]
+		if has("/c") {
+			paths = append([]word{{parts: []part{{text: "."}}}}, paths...)
 		}
 		if has("/s") {
-			return listing(parameters{"path": paths, "recurse": {{}}}) + " | xargs grep x"
+			return listing(parameters{"path": paths[1:], "recurse": {{}}}) + " | xargs " + textSearch(paths[:1], has("/m"), has("/v"))
 		}
-		return "grep x" + render(paths, word.path)
+		return textSearch(paths, has("/m"), has("/v"))
 	case name == "xcopy" && len(paths) > 1:
 		return "cp -r --" + render(paths[:2], word.path)
 	case name == "robocopy" && len(paths) > 1:

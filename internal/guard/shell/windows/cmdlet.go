@@ -117,7 +117,7 @@ func StartsWithCmdlet(script string) bool {
 
 // cmdlet translates a cmdlet or its alias, and returns "" for anything else.
 func (pipe *pipeline) cmdlet(name string, args []word) string {
-	for _, translate := range [...]func(string, []word) string{pipe.fileCmdlet, pipe.streamCmdlet, otherCmdlet} {
+	for _, translate := range [...]func(string, []word) string{pipe.variableCmdlet, pipe.fileCmdlet, pipe.streamCmdlet, otherCmdlet} {
 		if posix := translate(name, args); posix != "" {
 			return posix
 		}
@@ -128,9 +128,12 @@ func (pipe *pipeline) cmdlet(name string, args []word) string {
 func (pipe *pipeline) fileCmdlet(name string, args []word) string {
 	p := bind(args, "path", "destination")
 	switch {
-	case oneOf(name, "get-content gc cat type import-csv import-clixml format-hex get-filehash"):
+	case oneOf(name, "get-content gc cat type import-csv import-clixml format-hex"):
 		pipe.files = false
 		return pipe.on(bind(args, "path"), "cat", "")
+	case name == "get-filehash":
+		pipe.files = false
+		return pipe.on(bind(args, "path"), "sha256sum", "")
 	case oneOf(name, "set-content out-file add-content ac clear-content clc tee-object tee export-csv") && !p.has("whatif"):
 		p = bind(args, "path", "value")
 		keeps := p.flag("append", "-a") + p.flag("noclobber", "-a")
@@ -212,27 +215,29 @@ func (pipe *pipeline) streamCmdlet(name string, args []word) string {
 	switch {
 	case oneOf(name, "get-childitem gci ls dir get-item gi"):
 		p := bind(args, "path", "filter")
-		if drive := strings.ToLower(strings.Trim(p.paths("path"), ` '/*`)); drive == "env:" {
-			return "printenv"
-		}
 		if pipe.files = true; oneOf(name, "get-item gi") {
 			return `printf '%s\n'` + p.paths("path")
 		}
 		return listing(p)
 	case oneOf(name, "select-string sls"):
 		p := bind(args, "pattern", "path")
-		grep := "grep -iE" + p.flag("notmatch", "-v") + render(p["pattern"], func(w word) string { return "-e " + w.text() })
+		grep := "grep -iE" + p.flag("notmatch", "-v") + p.flag("quiet", "-q") + render(p["pattern"], func(w word) string { return "-e " + w.text() })
 		if !p.has("path") && !pipe.files {
 			return grep
 		}
 		pipe.files = false
 		return pipe.on(p, grep, "")
 	case oneOf(name, "foreach-object foreach %") && len(args) > 0 && args[len(args)-1].block:
+		if printsName(args[len(args)-1]) {
+			return namesOnly
+		}
 		return "while read _; do " + blocks(args) + "; done"
 	case oneOf(name, "where-object where ?") && pipe.piped:
 		return filter(args)
-	case oneOf(name, "select-object select sort-object sort out-string"):
+	case oneOf(name, "select-object select sort-object sort out-string out-host format-table ft format-list fl format-wide convertto-json convertfrom-json convertto-csv convertfrom-stringdata"):
 		return "cat"
+	case oneOf(name, "measure-object measure"):
+		return "wc"
 	}
 	return ""
 }

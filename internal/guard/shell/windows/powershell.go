@@ -275,7 +275,9 @@ func (p *psParser) dollar(w *word) {
 func (p *psParser) members(w *word) {
 	for p.at+1 < len(p.src) && p.peek() == '.' && isNameRune(rune(p.src[p.at+1])) {
 		p.at++
-		if p.name(); p.accept("(") {
+		member := strings.ToLower(p.name())
+		w.narrow(member)
+		if p.accept("(") {
 			inner, _ := p.statements(')')
 			w.expand(`"$( ` + braces(inner) + ` >/dev/null)"`)
 		}

@@ -10,6 +10,8 @@ type pipeline struct {
 	piped bool
 	// files is set where that is files, and not lines of text.
 	files bool
+	// variables is set where that is the environment's variables.
+	variables bool
 }
 
 func (pipe *pipeline) translate(words []word) string {
@@ -22,7 +24,7 @@ func (pipe *pipeline) translate(words []word) string {
 	case keyword == "&":
 		return pipe.call(words[1:])
 	case keyword == "!" || keyword == "-not":
-		return braces("! " + braces(pipe.translate(words[1:])))
+		return braces("! " + braces(pipe.translate(words[1:])) + " >/dev/null")
 	case keyword == "if":
 		return conditional(words)
 	case keyword == "return":
@@ -67,7 +69,7 @@ func conditional(words []word) string {
 	var b strings.Builder
 	keyword := "if "
 	for ; len(words) > 2 && oneOf(words[0].keyword(), "if elseif"); words = words[3:] {
-		b.WriteString(keyword + braces(words[1].group) + "; then " + braces(words[2].group) + "; ")
+		b.WriteString(keyword + braces(words[1].group) + " >/dev/null; then " + braces(words[2].group) + "; ")
 		keyword = "elif "
 	}
 	if b.Len() == 0 {
@@ -91,6 +93,9 @@ func blocks(words []word) string {
 
 // expression prints a value.
 func (pipe *pipeline) expression(words []word) string {
+	if slices.ContainsFunc(words, func(w word) bool { return oneOf(w.keyword(), comparisons) }) && words[0].group == "" {
+		return blocks(words)
+	}
 	if len(words) == 1 && words[0].group != "" && len(words[0].parts) <= 1 {
 		pipe.files = strings.Contains(words[0].group, "find ")
 		return braces(words[0].group)
@@ -116,6 +121,9 @@ func method(name string, arguments word) string {
 	args := arguments.items
 	if name == "setenvironmentvariable" && len(args) == 3 && !strings.Contains(strings.ToLower(args[2].literal()), "process") {
 		return "setx" + render(args[:2], word.text)
+	}
+	if posix := variableMethod(name, args); posix != "" {
+		return braces(": " + arguments.text() + "; " + posix)
 	}
 	if len(args) == 0 || !strings.HasSuffix(class, "io.file") && !strings.HasSuffix(class, "io.directory") {
 		return `echo "$UNKNOWN_"` + arguments.text()
