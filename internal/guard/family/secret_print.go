@@ -9,11 +9,6 @@ import (
 	"heeler/internal/secret"
 )
 
-const (
-	kubectl    = "kubectl|oc|k|microk8s|k3s"
-	intoItsUse = "Put the value straight into the command that needs it, as in `GH_TOKEN=$(gh auth token) npm run release`, and print nothing."
-)
-
 var secretPrint = Family{Name: "secret-print", Only: reachesAReader, Rows: []Row{
 	{
 		On:      []action.Kind{action.Run, action.Read},
@@ -59,7 +54,7 @@ var secretPrint = Family{Name: "secret-print", Only: reachesAReader, Rows: []Row
 		},
 		Unless:  []string{"git config --unset", "aws --query=*arn|*expiration|*id"},
 		Does:    "print a login token",
-		Instead: intoItsUse,
+		Instead: "Put the value straight into the command that needs it, as in `GH_TOKEN=$(gh auth token) npm run release`, and print nothing.",
 		Stops: []string{
 			"gh auth token", "gh auth status -t", "echo url=https://example.com | git credential fill", "gcloud auth application-default print-access-token",
 			"aws ecr get-login-password", "aws configure get aws_secret_access_key", "az account get-access-token", `T=$(gh auth token); echo "$T"`, "gh auth token > token.txt",
