@@ -25,7 +25,7 @@ func familyOf(rule *policy.Rule) *family.Family {
 
 // familyRow returns the row of the rule's family that covers the effect, or nil.
 func (j *judge) familyRow(rule *policy.Rule, effect action.Effect) *family.Row {
-	if effect.Kind == action.Read {
+	if effect.Kind == action.Read && !strings.HasSuffix(effect.Path, "/environ") {
 		return nil
 	}
 	return familyOf(rule).Match(j.familyCall(effect))

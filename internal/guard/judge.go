@@ -203,10 +203,12 @@ func (j *judge) granted(rule *policy.Rule, decision action.Decision, s *subject,
 }
 
 // secretAt returns what secret-files, with its exceptions, says to reading a file.
-func (j *judge) secretAt(p place) action.Decision {
+func (j *judge) secretAt(p place) action.Decision { return j.secretUnless(j.inGit, p) }
+
+func (j *judge) secretUnless(inGit func(name string) bool, p place) action.Decision {
 	decision, read := action.Pass, &subject{Effect: action.Effect{Kind: action.Read}, places: []place{p}}
 	for i := range j.Policy.Rules {
-		if rule := &j.Policy.Rules[i]; rule.ID == policy.SecretFiles && j.namedSecret(rule, p) && j.reallySecret(rule, p, false) {
+		if rule := &j.Policy.Rules[i]; rule.ID == policy.SecretFiles && j.namedSecret(rule, p) && j.reallySecret(rule, p, false, inGit) {
 			decision = stricter(decision, j.excepted(rule, read, p.Place))
 		}
 	}

@@ -126,7 +126,7 @@ func (j *judge) stagesSecret(_ *policy.Rule, s *subject, p place) bool {
 // unfitForGit reports whether a file is secret, and more than settings that a
 // team may well share, such as an .npmrc without a token.
 func (j *judge) unfitForGit(p place) bool {
-	if j.secretAt(p) == action.Pass {
+	if j.secretUnless(j.committed, p) == action.Pass {
 		return false
 	}
 	file, ok := j.secretFile(p.path)

@@ -14,7 +14,7 @@ import (
 
 // exposesSecret decides a read under version 2's secret-files.
 func (j *judge) exposesSecret(rule *policy.Rule, s *subject, p place) bool {
-	return s.Kind == action.Read && j.namedSecret(rule, p) && j.letsOut(s) && j.reallySecret(rule, p, s.searched)
+	return s.Kind == action.Read && j.namedSecret(rule, p) && j.letsOut(s) && j.reallySecret(rule, p, s.searched, j.inGit)
 }
 
 // namedSecret is the part of a table's test that needs no git.
@@ -38,8 +38,8 @@ func (j *judge) secretName(name string) bool {
 
 // reallySecret reports whether a file with a secret's name is one. What git
 // tracks, everyone who has the project has too.
-func (j *judge) reallySecret(rule *policy.Rule, p place, searched bool) bool {
-	if rule.Predicate == "" || !j.inGit(p.path) {
+func (j *judge) reallySecret(rule *policy.Rule, p place, searched bool, inGit func(name string) bool) bool {
+	if rule.Predicate == "" || !inGit(p.path) {
 		return true
 	}
 	if rule.Predicate != policy.SecretByName || searched {
@@ -52,6 +52,16 @@ func (j *judge) reallySecret(rule *policy.Rule, p place, searched bool) bool {
 func (j *judge) inGit(name string) bool {
 	repo := j.checkout(fsys.Parent(name))
 	return repo != nil && j.disk.IsFile(name) && repo.Tracks(name)
+}
+
+// committed is inGit for a file that may only just have been staged.
+func (j *judge) committed(name string) bool {
+	if !j.inGit(name) {
+		return false
+	}
+	repo := j.checkout(fsys.Parent(name))
+	rel, _ := fsys.Rel(name, repo.Top)
+	return repo.Ask("rev-parse", "--verify", "--quiet", "HEAD:"+rel) != ""
 }
 
 // maxSecretFile bounds what is parsed. A longer file counts as secret.

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"net/netip"
+	"path"
 	"strings"
 )
 
@@ -89,6 +90,7 @@ func assigned(text string, operator int) Match {
 	case len(value) < minRandom && !strings.Contains(strings.ToLower(name), "pass"):
 	case len(value) < minPassword, !irregular(value), placeholder(value), isUUID(value), strings.HasPrefix(value, "pk_"):
 	case strings.HasPrefix(value, "$2") || strings.HasPrefix(value, "$argon"): // a password's hash
+	case len(path.Ext(value)) > 2 && len(path.Ext(value)) <= 5 && ordinaryWord(path.Ext(value)[1:]): // a file's name
 	case !quoted && !strings.ContainsAny(value, digits) && strings.ContainsAny(value, "._/"): // code, or a path
 	default:
 		return Match{Kind: "a random-looking value for " + name, Name: name, From: from, To: from + len(value)}

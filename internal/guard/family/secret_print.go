@@ -54,7 +54,7 @@ var secretPrint = Family{Name: "secret-print", Only: reachesAReader, Rows: []Row
 		},
 		Unless:  []string{"git config --unset", "aws --query=*arn|*expiration|*id"},
 		Does:    "print a login token",
-		Instead: "Put the value straight into the command that needs it, as in `GH_TOKEN=$(gh auth token) npm run release`, and print nothing.",
+		Instead: "Put the value straight into the command that needs it, as in `GH_TOKEN=$(gh auth token) npm run changelog`, and print nothing.",
 		Stops: []string{
 			"gh auth token", "gh auth status -t", "echo url=https://example.com | git credential fill", "gcloud auth application-default print-access-token",
 			"aws ecr get-login-password", "aws configure get aws_secret_access_key", "az account get-access-token", `T=$(gh auth token); echo "$T"`, "gh auth token > token.txt",
@@ -97,13 +97,13 @@ var secretPrint = Family{Name: "secret-print", Only: reachesAReader, Rows: []Row
 	},
 	{
 		Run: []string{
-			kubectl + " get secret|secrets|secret/*|secrets/*|secret,*|*,secret|*,secrets -o|--output|--template", kubectl + " config view --raw|--flatten", kubectl + " view-secret",
+			kubectl + " get secret|secrets|secret/*|secrets/*|secret,*|*,secret|*,secrets", kubectl + " config view --raw|--flatten", kubectl + " view-secret",
 			docker + " inspect", docker + " container|service inspect", docker + " compose config|convert $", "docker-compose config $", "helm get values|manifest|all",
 			"aws lambda get-function|get-function-configuration", "az webapp|functionapp config appsettings|connection-string list",
 			"terraform|tofu output|show -json", "terraform|tofu output -raw", "supabase status -o|--output", "systemctl show-environment",
 		},
 		Unless: []string{
-			kubectl + " -o|--output=name|wide", "docker|docker-compose|podman -q|--quiet|--services|--volumes|--images|--profiles|--networks|--no-interpolate|--hash",
+			"docker|docker-compose|podman -q|--quiet|--services|--volumes|--images|--profiles|--networks|--no-interpolate|--hash",
 			docker + " inspect --type=image|network|volume", "terraform|tofu show *",
 		},
 		When:    picksSecrets,
@@ -160,6 +160,9 @@ func namesHarmless(c *Call, patterns ...string) bool {
 func picksSecrets(c *Call) bool {
 	if c.Is("terraform|tofu output *") {
 		return slices.ContainsFunc(c.Operands(), secret.Sensitive)
+	}
+	if c.Is(kubectl+" get") && c.Value("--template") == "" && oneOf("|name|wide", c.Value("-o|--output")) {
+		return false
 	}
 	fields := strings.ToLower(c.Value("--format|--template|--query"))
 	if c.Is(docker+" inspect", docker+" container|service inspect") {

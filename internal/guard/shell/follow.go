@@ -10,6 +10,7 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/guard/shell/flow"
 	"heeler/internal/guard/shell/program"
+	"heeler/internal/match"
 	"heeler/internal/secret"
 )
 
@@ -24,8 +25,8 @@ type following struct {
 	given, printing *flow.Data
 	// environment is what the call has loaded into variables that it does not name.
 	environment *flow.Data
-	// tracing is set once the shell prints each command that it runs.
-	tracing bool
+	// tracing is the flow of the command that has made the shell print all it runs.
+	tracing *action.Flow
 }
 
 // drawing returns the data that f's expansions draw on.
@@ -34,10 +35,17 @@ func (in *interpreter) drawing(f func()) *flow.Data {
 	in.expanded = nil
 	f()
 	drawn := in.expanded
-	if in.expanded = outer; in.tracing {
-		flow.Sink{}.Take(drawn)
-	}
+	in.expanded = outer
+	in.trace(drawn)
 	return drawn
+}
+
+func (in *interpreter) trace(data *flow.Data) {
+	if in.tracing != nil {
+		output := flow.Output(in.tracing)
+		output.Add(data)
+		flow.Sink{}.Take(output)
+	}
 }
 
 // piping returns the data that f prints.
@@ -129,9 +137,8 @@ func (in *interpreter) contentSince(from int) (content *flow.Data) {
 
 // load notes that data becomes variables.
 func (in *interpreter) load(data *flow.Data) {
-	if in.environment = flow.Join(in.environment, data); in.tracing {
-		flow.Sink{}.Take(data)
-	}
+	in.environment = flow.Join(in.environment, data)
+	in.trace(data)
 }
 
 // redirects follows one redirection, whose effects start at an index.
@@ -175,7 +182,9 @@ func (in *interpreter) followBuiltin(c *action.Command, s scope) {
 				word = c.Words[i-1] + "x"
 			}
 			if len(word) > 1 && strings.Contains(word, "x") && strings.IndexByte("-+", word[0]) >= 0 {
-				in.tracing = word[0] == '-'
+				if in.tracing = nil; word[0] == '-' {
+					in.tracing = &c.Flow
+				}
 			}
 		}
 	case c.Program == "eval":
@@ -217,7 +226,7 @@ func (in *interpreter) follow(c *call) (done func()) {
 		in.load(in.given)
 		in.given = nil
 	case c.Reader == "shell" && c.Has("-x"):
-		in.tracing = true
+		in.tracing = &c.Flow
 	}
 	return func() {
 		in.given, in.printing, in.input = outer.given, outer.printing, input
@@ -245,6 +254,7 @@ func (in *interpreter) settle(c *call, output *flow.Data, from int) {
 	case c.Reader == "xargs" || c.Program == "command" || len(c.Rest) > 0 && c.Reader == "":
 		// The command that it starts has had the data.
 	default:
+		in.loadsKeys(c, from)
 		in.handsOver(c, output)
 	}
 	in.sink.Take(output)
@@ -290,6 +300,39 @@ func (in *interpreter) printsEnvironment(c *call, output *flow.Data, from int) {
 	for _, name := range names {
 		output.Add(in.valueOf(name, c.scope))
 	}
+}
+
+// loadsKeys follows the files that a program is given to log in or to serve TLS
+// with, as in --key-file=key.json. It uses them as it would its environment.
+func (in *interpreter) loadsKeys(c *call, from int) {
+	if len(in.effects) == from {
+		return
+	}
+	keys := map[string]bool{}
+	for i, word := range c.words {
+		flag, name, attached := strings.Cut(word, "=")
+		if !attached && i+1 < len(c.words) {
+			name = c.words[i+1]
+		}
+		if strings.HasPrefix(flag, "--") && namesKey(flag) {
+			keys[in.abs(c.scope, name)] = true
+		}
+	}
+	for _, name := range c.All(program.Read, program.Data) {
+		delete(keys, in.abs(c.scope, name))
+	}
+	for i := from; i < len(in.effects); i++ {
+		if e := &in.effects[i]; e.Kind == action.Read && e.Flow == nil && keys[e.Path] {
+			e.Flow = &action.Flow{}
+		}
+	}
+}
+
+func namesKey(flag string) bool {
+	words := match.NameWords(flag)
+	return !slices.Contains(words, "from") && slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"key", "keyfile", "keystore", "cert", "certfile", "cacert", "credential", "credentials", "kubeconfig", "identity", "password", "token", "var", "env"}, word)
+	})
 }
 
 // handsOver follows data into a program of which little is known.

@@ -49,7 +49,7 @@ func Of(c *program.Invocation) (f Filter, isFilter bool) {
 	case c.Reader == "sed":
 		return sed(scripts), true
 	case c.Reader == "awk":
-		return awk(scripts, c.Value("-F")), true
+		return awk(scripts, splitsAtEquals(c, "-F")), true
 	case listed(name, "jq gojq jaq yq"):
 		return query(scripts), true
 	case name == "cut":
@@ -125,11 +125,16 @@ func secretWords(text string) bool {
 	})
 }
 
+// splitsAtEquals also knows "-d=", where the sign is the value and does not introduce it.
+func splitsAtEquals(c *program.Invocation, flag string) bool {
+	return c.Value(flag) == "=" || slices.Contains(c.Words, flag+"=")
+}
+
 func cut(c *program.Invocation) Filter {
 	from, to, _ := strings.Cut(c.Value("-c")+c.Value("-b"), "-")
 	switch {
 	case c.Has("--complement"):
-	case c.Value("-d") == "=" && c.Value("-f") == "1":
+	case splitsAtEquals(c, "-d") && c.Value("-f") == "1":
 		return Names
 	case (from == "" || from == "1") && glimpse(to):
 		return Glimpse
@@ -160,7 +165,7 @@ func sed(script string) Filter {
 	return 0
 }
 
-func awk(script, separator string) Filter {
+func awk(script string, atEquals bool) Filter {
 	// A field that is only measured or tested is not printed.
 	used := regexp.MustCompile(`length\(\$\w+\)|\$\w+ *([=!]=|!?~|\?)`).ReplaceAllString(script, "")
 	switch {
@@ -168,7 +173,7 @@ func awk(script, separator string) Filter {
 		return 0
 	case !strings.Contains(used, "$"):
 		return Nothing
-	case separator == "=" || matches(`FS *= *"="`, script):
+	case atEquals || matches(`FS *= *"="`, script):
 		return Names
 	}
 	return 0

@@ -93,7 +93,7 @@ func blocks(words []word) string {
 
 // expression prints a value.
 func (pipe *pipeline) expression(words []word) string {
-	if slices.ContainsFunc(words, func(w word) bool { return oneOf(w.keyword(), comparisons) }) && words[0].group == "" {
+	if slices.ContainsFunc(words, func(w word) bool { return oneOf(w.keyword(), comparisons) }) && words[0].group == "" || strings.EqualFold(words[0].literal(), "[bool]") {
 		return blocks(words)
 	}
 	if len(words) == 1 && words[0].group != "" && len(words[0].parts) <= 1 {
