@@ -44,7 +44,7 @@ func (s Store) Install(e Entry) error {
 		return err
 	}
 	const header = "# Written by Heeler, which runs an agent's shell call again with decoys over secret files.\n"
-	enter := fmt.Sprintf("case $- in *c*) if [ -z \"${%s-}\" ] && [ -x %s ] && %s; then\n  %[2]s %[4]s %s %s $$\n  exit $?\nfi ;; esac\n",
+	enter := fmt.Sprintf("if [ -z \"${%s-}\" ] && [ -x %s ] && %s; then\n  %[2]s %[4]s %s %s $$\n  exit $?\nfi\n",
 		Marker, Quote(binary), cmp.Or(e.When, "true"), Command, shellStep, Quote(s.State))
 	theirs := func(variable string) string {
 		if value := e.Getenv(variable); !fsys.Within(value, s.State) {
