@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -76,8 +77,6 @@ func TestThePolicySchemaIsInStep(t *testing.T) {
 	for name, table := range schema.Properties {
 		agree(name, table.keys(), policy.Keys(name))
 	}
-	agree("clients", schema.Properties["clients"].Items.Enum, registry.Names())
-	agree("sign-off clients", schema.Properties["signoff"].Items.Properties["client"].Enum, registry.Names())
 	agree("presets", schema.Properties["presets"].Items.Enum, policy.PresetNames())
 
 	for name, text := range sources(t, `policy/testdata/format\d+\.toml$`) {
@@ -92,5 +91,23 @@ func TestThePolicySchemaIsInStep(t *testing.T) {
 	}
 	if validate(t, file, []byte(`{"version": 1, "rule": [{"id": "a", "raed": []}]}`)) == nil {
 		t.Error("the schema takes a misspelt key")
+	}
+}
+
+func TestTheSchemaListsTheRegistrysClients(t *testing.T) {
+	file := filepath.Join(testutil.Root(), "schema", "policy.schema.json")
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	list := `"enum": ["` + strings.Join(slices.Sorted(slices.Values(registry.Names())), `", "`) + `"]`
+	want := regexp.MustCompile(`"enum": \[[^\]]*"codex"[^\]]*\]`).ReplaceAllLiteralString(string(text), list)
+	if *update {
+		err = os.WriteFile(file, []byte(want), 0o644)
+	} else if want != string(text) {
+		t.Error("the schema is out of date; run go test ./cmd/heeler -update")
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 }

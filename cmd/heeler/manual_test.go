@@ -19,7 +19,7 @@ import (
 	"heeler/internal/testutil"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md")
+var update = flag.Bool("update", false, "rewrite docs/commands.md and what else follows from the code")
 
 // sources returns the text of each file in the tree whose path matches.
 func sources(t *testing.T, pattern string) map[string]string {

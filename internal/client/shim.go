@@ -120,3 +120,10 @@ const HookTimeout = 30
 func (s Shim) runs(hook settings.Value) bool {
 	return Mentions(hook, s.Command()) && (s.User || !Mentions(hook, s.Command()+" --user"))
 }
+
+// EitherShell returns one line for both sh and PowerShell. To sh the first quote is
+// escaped and the PowerShell part is a comment; to PowerShell the backslash is a
+// letter and the sh part is a comment.
+func EitherShell(posix, powerShell string) string {
+	return `echo \" >/dev/null " | Out-Null <#"; exec ` + posix + ` #> ; ` + powerShell
+}

@@ -27,7 +27,8 @@ type Spec struct {
 	// Ratings is the text of ratings.toml.
 	Ratings string
 	// Own holds patterns for the files by which the client is configured, parted by
-	// spaces. Folders names those that are the client's but for their work areas.
+	// spaces. Folders names those that are the client's but for their work areas, in
+	// a project and at home; with "~/" and in lower case, one that is wholly so at home.
 	Own, Folders string
 
 	Hooks    *Hooks

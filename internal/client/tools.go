@@ -52,9 +52,11 @@ type Tool struct {
 	// where it leaves out what git ignores; hidden files always count.
 	Include, Exclude string
 	SkipIgnored      bool
+	// Unignored names a field that makes it search those too.
+	Unignored string
 	// Typed is set where a field "type" narrows a search to one of ripgrep's types.
 	Typed bool
-	// Then adds what is peculiar to the tool.
+	// Then adds what is peculiar to the tool, which may be of an unknown shape.
 	Then func(call *action.Call, in Fields, proc Process) error
 }
 
@@ -88,9 +90,7 @@ func (s *Spec) describe(call *action.Call, envelope Fields, proc Process) error 
 		}
 		input = Unquoted(input)
 	}
-	if tool.Shape == UnknownShape {
-		call.Args = Args(input)
-	} else if err := tool.describe(call, input, proc); err != nil {
+	if err := tool.describe(call, input, proc); err != nil {
 		return fmt.Errorf("the input of %s: %w", call.Tool, err)
 	}
 	return nil
@@ -122,9 +122,12 @@ func UnderscoredMCP(name string, _ Fields) []action.Effect {
 
 func (t Tool) describe(call *action.Call, input json.RawMessage, proc Process) error {
 	in, err := ReadFields(input)
-	if t.Shape == ProseShape {
+	switch {
+	case t.Shape == UnknownShape:
+		call.Args, err = Args(input), nil
+	case t.Shape == ProseShape:
 		call.Content, err = newText(input, ""), nil
-	} else if err == nil {
+	case err == nil:
 		err = t.effects(call, in, input)
 	}
 	if err == nil && t.Then != nil {
@@ -189,7 +192,7 @@ func (t Tool) effects(call *action.Call, in Fields, input json.RawMessage) error
 func (t Tool) search(call *action.Call, in Fields, paths []string) error {
 	include, err := in.Strings(t.Include)
 	exclude, excludeErr := in.Strings(t.Exclude)
-	tree := action.Tree{SkipIgnored: t.SkipIgnored}
+	tree := action.Tree{SkipIgnored: t.SkipIgnored && (in.Raw(t.Unignored) == nil || string(in.Raw(t.Unignored)) == "false")}
 	tree.Exclude = slices.DeleteFunc(exclude, func(glob string) bool { return glob == "" })
 	for _, glob := range include {
 		if rest, negated := strings.CutPrefix(glob, "!"); negated {

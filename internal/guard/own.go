@@ -3,16 +3,21 @@ package guard
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"heeler/internal/action"
+	"heeler/internal/client/registry"
 	"heeler/internal/fsys"
 )
 
 // clientFolders names the folders in which agent clients keep their settings,
-// in a project or in the home folder.
-func clientFolders() []string {
-	return []string{".codex", ".claude", ".cursor", ".kiro", ".gemini", ".devin", ".opencode", ".copilot", ".windsurf"}
-}
+// in a project or in the home folder, and with "~/" those deeper in the latter.
+var clientFolders = sync.OnceValue(func() (folders []string) {
+	for _, spec := range registry.All() {
+		folders = append(folders, strings.Fields(spec.Folders)...)
+	}
+	return folders
+})
 
 // planAreas are the parts of such a folder that hold a client's plans.
 func planAreas() []string {
@@ -81,10 +86,8 @@ func ownInHome(rel string) bool {
 	if slices.Contains(clientFolders(), first) {
 		return !workArea(firstPart(rest))
 	}
-	return slices.ContainsFunc([]string{
-		".agents/skills", ".config/opencode", ".config/devin", ".config/cursor", "appdata/roaming/devin", ".codeium/windsurf/memories/global_rules.md",
-		".gitconfig", ".config/git/config",
-	}, func(own string) bool { return fsys.Within(rel, own) })
+	return slices.ContainsFunc(append([]string{"~/.agents/skills", "~/.gitconfig", "~/.config/git/config"}, clientFolders()...),
+		func(own string) bool { return fsys.Within("~/"+rel, own) })
 }
 
 // changesHeeler reports whether a heeler command changes more than it shows.

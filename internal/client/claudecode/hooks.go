@@ -22,7 +22,8 @@ const (
 )
 
 var hooks = client.Hooks{
-	File: settingsFile, UserFile: userFile, Shim: client.Shim{Client: client.ClaudeHost, StartVar: projectDirVar}, Define: define, Amend: amend,
+	File: settingsFile, UserFile: userFile, Shim: client.Shim{Client: client.ClaudeHost, StartVar: projectDirVar, Deny: client.SpecificDeny},
+	OneLine: true, Define: define, Amend: amend,
 	Events: []client.HookEvent{{
 		Name: preToolUse, In: client.Everywhere, Matcher: "*", Deny: client.SpecificDeny, Ask: client.SpecificAsk, Note: client.SpecificNote,
 		Why: "guards a start in a subfolder, where Claude Code loads no project settings" + client.Silent,
@@ -48,7 +49,11 @@ var hooks = client.Hooks{
 
 func define(h client.Handler) settings.Table {
 	command := h.Shim.POSIX()
-	if h.Shim.User && h.Kind == client.StartEvent {
+	if !h.Shim.User {
+		// Copilot runs the project's hooks too, on Windows in PowerShell, and denies the
+		// call if one fails.
+		command = client.EitherShell(command, h.Shim.PowerShell())
+	} else if h.Kind == client.StartEvent {
 		// Claude Code makes one verdict of two hooks' answers, but would pass on
 		// both statuses. Only the status may yield: the project's file may be void.
 		command = `grep -qs "heeler hook ` + h.Shim.Client + `" "$` + projectDirVar + `/` + settingsFile + `" || ` + command

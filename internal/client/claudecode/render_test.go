@@ -37,7 +37,7 @@ func TestTheHookTextNeverChanges(t *testing.T) {
 	for _, h := range slices.Concat(hooks.Handlers(p, false), hooks.Handlers(p, true)) {
 		fmt.Fprint(sum, settings.JSON(define(h)))
 	}
-	if got := fmt.Sprintf("%.8x", sum.Sum(nil)); got != "8d5a99b526fb7156" {
+	if got := fmt.Sprintf("%.8x", sum.Sum(nil)); got != "feeef213966cf150" {
 		t.Errorf("the digest is %s", got)
 	}
 }

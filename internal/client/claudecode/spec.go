@@ -50,7 +50,7 @@ var Spec = &client.Spec{
 	},
 	Own: `/CLAUDE.md /CLAUDE.local.md /.mcp.json /.claude/settings.json /.claude/settings.local.json /.claude/CLAUDE.md /.claude/rules/ /.claude/skills/
 		/.claude/agents/ /.claude/commands/ /.claude/hooks/ ~/.claude/settings.json ~/.claude/CLAUDE.md ~/.claude.json`,
-	Short: "Claude Code", Ratings: ratings, Folders: ".claude ~/.claude", Hooks: &hooks, Inspects: inspect, Managed: &managed, RenderSandbox: renderSandbox,
+	Short: "Claude Code", Ratings: ratings, Folders: ".claude", Hooks: &hooks, Inspects: inspect, Managed: &managed, RenderSandbox: renderSandbox,
 	Envelope: client.Envelope{Adjust: adjust, CanAsk: canAsk, LacksInstructions: func(w *client.Workstation) bool { return hidingFile(w) != "" }},
 	Tools: []client.Tool{
 		{Names: "Bash", Shape: client.ShellShape, Subject: "command", Dialect: action.POSIX}, // on Windows it is Git Bash
@@ -61,6 +61,17 @@ var Spec = &client.Spec{
 		{Names: "Grep", Shape: client.SearchShape, Subject: "path", Include: "glob", Typed: true, SkipIgnored: true},
 		{Names: "WebFetch", Shape: client.FetchShape, Subject: "url"},
 		{Names: "ReadMcpResourceTool ReadMcpResourceDirTool", Shape: client.MCPShape, Subject: "server"},
+		{Names: "Artifact", Then: func(call *action.Call, in client.Fields, _ client.Process) error {
+			call.Effects = client.If(in.Raw("file_path files") != nil, action.Effect{Kind: action.Fetch, Host: "https://claude.ai"})
+			return nil
+		}},
+		{Names: "ExitWorktree", Shape: client.ProseShape, Then: func(call *action.Call, in client.Fields, _ client.Process) error {
+			// The worktree goes with its work, as it would by these commands.
+			if in.Text("action") == "remove" && slices.Contains([]string{"true", `"true"`}, string(in["discard_changes"])) {
+				call.Script, call.Dialect = "git reset --hard && git clean -fd", action.POSIX
+			}
+			return nil
+		}},
 		{Shape: client.ProseShape, Names: `Glob LS Agent Task Skill ToolSearch WebSearch AskUserQuestion SendMessage SendFeedback
 			TodoWrite TaskCreate TaskUpdate TaskGet TaskList TaskStop EnterPlanMode ExitPlanMode
 			CronCreate ScheduleWakeup PushNotification ReportFindings ProposeGoal ListMcpResourcesTool`},

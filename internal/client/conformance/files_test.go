@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"encoding/json"
 	"io/fs"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
+	"heeler/internal/policy"
 	"heeler/internal/testutil"
 )
 
@@ -185,6 +187,44 @@ func TestManifests(t *testing.T) {
 		}
 		if out := r.Must("init", "--yes"); !strings.Contains(out, "governs "+pack.Name()+".") {
 			t.Errorf("detection: %s", out)
+		}
+	})
+}
+
+func TestSpecsAreWhole(t *testing.T) {
+	eachPack(t, func(t *testing.T, pack client.Pack) {
+		if first := pack.Hooks.Events[0]; first.Kind != client.ToolEvent || pack.Hooks.Shim.Client != pack.Name() || pack.Folders == "" {
+			t.Error("the first event is not the guard's, the shim is another client's, or it has no folder")
+		}
+		for _, e := range pack.Hooks.Events {
+			for _, form := range []string{e.Deny, e.Ask, e.Note} {
+				if form != "" && form != client.PlainText && !json.Valid([]byte(form)) {
+					t.Errorf("%s has the form %s", e.Name, form)
+				}
+			}
+		}
+		var names []string
+		for _, tool := range pack.Tools {
+			names = append(names, strings.Fields(tool.Names)...)
+		}
+		if len(policy.Unique(names)) != len(names) {
+			t.Errorf("a tool has two rows: %v", names)
+		}
+	})
+}
+
+func TestEveryFileOfASpecIsAnOwnFile(t *testing.T) {
+	eachPack(t, func(t *testing.T, pack client.Pack) {
+		f := fixture(t, "")
+		for pattern := range strings.FieldsSeq(pack.Own) {
+			step := client.Step{Kind: client.WriteStep, Path: strings.TrimPrefix(pattern, "/")}
+			if strings.HasSuffix(pattern, "/") {
+				step.Path += "a.md"
+			}
+			sample, _ := pack.Sample(step, client.Scene{Root: f.Root, Dir: f.Root})
+			if reply := send(pack, f, sample); !strings.Contains(string(reply.Stdout)+string(reply.Stderr), "own-files") {
+				t.Errorf("an agent may change %s", pattern)
+			}
 		}
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/content"
@@ -61,7 +63,7 @@ var Spec = &client.Spec{
 		InstructionFile: "AGENTS.md", RulesDir: ".github/instructions", SkillsDir: client.SharedSkillsDir, AgentsDir: ".github/agents",
 	},
 	Own:   "/.github/copilot-instructions.md /.github/copilot/ /.github/hooks/ /.github/instructions/ /.github/skills/ /.github/agents/ ~/.copilot/config.json",
-	Short: "Copilot", Ratings: ratings, Folders: ".copilot ~/.copilot", Hooks: &hooks, Inspects: inspect, Hear: hear, Driver: &driver,
+	Short: "Copilot", Ratings: ratings, Folders: ".copilot", Hooks: &hooks, Inspects: inspect, Hear: hear, Driver: &driver,
 	// The second spelling is the one that it sends to Claude Code's hooks.
 	Envelope: client.Envelope{
 		Conversation: "sessionId session_id", Tool: "toolName tool_name", Input: "toolArgs tool_input", Context: "agentId agent_id", Agent: "agentType agent_type",
@@ -80,6 +82,9 @@ var Spec = &client.Spec{
 		{Names: "apply_patch", Shape: client.PatchShape, Subject: "input patch"},
 		// It takes "path" although it offers only "paths".
 		{Names: "grep rg Grep", Shape: client.SearchShape, Subject: "paths path", Include: "glob", Typed: true, SkipIgnored: true},
+		// These two are VS Code's, which runs the same hooks.
+		{Names: "grep_search", Shape: client.SearchShape, Include: "includePattern", SkipIgnored: true, Unignored: "includeIgnoredFiles", Then: absolutePattern},
+		{Names: "create_and_run_task", Shape: client.ProseShape, Then: task},
 		{Names: "web_fetch WebFetch", Shape: client.FetchShape, Subject: "url"},
 		{Shape: client.ProseShape, Names: `glob Glob task Agent skill sql session_store_sql write_agent read_agent ask_user AskUserQuestion
 			report_intent update_todo TodoWrite exit_plan_mode task_complete store_memory web_search WebSearch`},
@@ -188,4 +193,27 @@ func hear(reply client.Reply) action.Decision {
 		return decision
 	}
 	return action.Pass
+}
+
+// absolutePattern covers a search whose glob starts with the folder to search.
+func absolutePattern(call *action.Call, in client.Fields, _ client.Process) error {
+	if pattern := strings.ReplaceAll(in.Text("includePattern"), `\`, "/"); pattern != "" && client.Below(".", pattern) == pattern {
+		dir, glob := doublestar.SplitPattern(pattern)
+		call.Effects[0].Path, call.Effects[0].Tree.Include = dir, []string{"/" + glob, "/" + glob + "/**"}
+	}
+	return nil
+}
+
+// task joins a command and its arguments as VS Code does, which quotes only those
+// with a space.
+func task(call *action.Call, in client.Fields, _ client.Process) error {
+	words, err := in.Object("task").Strings("args")
+	call.Dir, call.Script = client.Below(call.Dir, in.Text("workspaceFolder")), in.Object("task").Text("command")
+	for _, word := range words {
+		if strings.Contains(word, " ") && !strings.ContainsAny(word[:1], `'"`) {
+			word = "'" + word + "'"
+		}
+		call.Script += " " + word
+	}
+	return err
 }

@@ -1,7 +1,6 @@
 package cursor
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -22,6 +21,9 @@ func TestOneLineServesEveryShell(t *testing.T) {
 	for name, c := range map[string]struct{ shell, before, after, stdin string }{
 		"sh":            {shell: "sh", stdin: "envelope\n"},
 		"zsh":           {shell: "zsh", stdin: "envelope\n"},
+		"fish":          {shell: "fish", stdin: "envelope\n"},
+		"csh":           {shell: "tcsh", stdin: "envelope\n"},
+		"csh pipe":      {shell: "tcsh", before: "echo envelope | "},
 		"pipe":          {shell: "bash", before: "echo envelope | "},
 		"here-document": {shell: "bash", after: " <<'END'\nenvelope\nEND"},
 		"pwsh":          {shell: "pwsh", stdin: "envelope\n"},
@@ -37,14 +39,14 @@ func TestOneLineServesEveryShell(t *testing.T) {
 			bin := filepath.Join(w.Home, "go", "bin")
 			hear := func(want action.Decision, says string) {
 				t.Helper()
-				cmd := exec.Command(shell, "-c", "PATH=/none; "+c.before+command(hooks.Shim)+c.after)
+				cmd := exec.Command(shell, "-c", c.before+command(hooks.Shim)+c.after)
 				if c.shell == "pwsh" {
 					// Its launcher needs the usual PATH.
 					cmd = exec.Command(shell, "-NoProfile", "-Command", "$env:PATH = '/none'; "+c.before+command(hooks.Shim)+c.after)
 				}
 				cmd.Dir, cmd.Stdin = w.Root, strings.NewReader(c.stdin)
 				cmd.Env = []string{
-					"PATH=" + os.Getenv("PATH"), "HOME=" + w.Home,
+					"PATH=/usr/bin:/bin", "HOME=" + w.Home,
 					"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off",
 				}
 				var stderr strings.Builder

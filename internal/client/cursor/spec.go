@@ -44,7 +44,7 @@ var Spec = &client.Spec{
 	},
 	Own: `/.cursor/cli.json /.cursor/hooks.json /.cursor/mcp.json /.cursor/rules/ /.cursor/skills/ /.cursor/agents/ /.cursorignore /.cursorrules
 		~/.cursor/cli-config.json ~/.cursor/hooks.json ~/.cursor/mcp.json`,
-	Short: "Cursor", Ratings: ratings, Folders: ".cursor ~/.cursor ~/.config/cursor", Hooks: &hooks, Inspects: inspect, Hear: hear,
+	Short: "Cursor", Ratings: ratings, Folders: ".cursor ~/.config/cursor", Hooks: &hooks, Inspects: inspect, Hear: hear,
 	Envelope: client.Envelope{Conversation: "conversation_id", Adjust: adjust, Borrows: borrows},
 	Tools: []client.Tool{
 		{Names: "Shell Bash", Shape: client.ShellShape, Subject: "command", Dir: "working_directory cwd"},
@@ -53,6 +53,11 @@ var Spec = &client.Spec{
 		{Names: "Delete", Shape: client.DeleteShape, Subject: "file_path path"},
 		{Names: "Grep", Shape: client.SearchShape, Subject: "file_path path", Include: "glob", Typed: true, SkipIgnored: true},
 		{Names: "WebFetch", Shape: client.FetchShape, Subject: "url"},
+		{Names: "FetchMcpResource", Shape: client.MCPShape, Subject: "server", Then: func(call *action.Call, in client.Fields, _ client.Process) error {
+			path := in.Text("downloadPath download_path")
+			call.Effects = append(call.Effects, client.If(path != "", action.Effect{Kind: action.Write, Path: path})...)
+			return nil
+		}},
 		{Names: "Task Glob List LS TodoWrite WebSearch", Shape: client.ProseShape},
 	},
 	// Cursor never loads a rule that ends in .md.
@@ -104,21 +109,22 @@ var hooks = client.Hooks{
 	},
 }
 
-// command returns one line that is both shims: Cursor hands it to a POSIX shell
+// command returns one line that is both shims: Cursor hands it to the user's shell
 // on Unix, and on Windows pipes the envelope into it in PowerShell.
 //
-//	`set "\" <#"` /bin/sh -c 'POSIX' '#>; POWERSHELL; $null='\'
+//	`set "\" <#"; X=`/usr/bin/env /bin/sh -c 'POSIX' '#>; POWERSHELL; $null='\'
 //
-// To sh this is one simple command, so that a pipe or a here-document reaches it:
-// the backquotes yield nothing, and the last word is only the script's name. To
-// PowerShell, set stores what is piped in as the variable \, and <# … #> is a
-// comment. Its half has double quotes only, so that it stays one word for sh.
+// To sh and csh this is one simple command, so that a pipe or a here-document reaches
+// it: the backquotes yield nothing, and the last word is only the script's name. To
+// fish, which has no backquotes, an unknown command comes before an assignment and sh.
+// To PowerShell, set stores what is piped in as the variable \, and <# … #> is a
+// comment. Its half has double quotes only, so that it stays one word for the others.
 func command(s client.Shim) string {
 	windows := strings.NewReplacer(
 		`"`, `""`, `'`, `"`,
 		s.Command()+";", `if (${\}) { ${\} | `+s.Command()+` } else { `+s.Command()+` };`,
 	).Replace(s.PowerShell())
-	return "`set \"\\\" <#\"` " + s.POSIX() + ` '#>; ` + windows + `; $null='\'`
+	return "`set \"\\\" <#\"; X=`/usr/bin/env " + s.POSIX() + ` '#>; ` + windows + `; $null='\'`
 }
 
 func adjust(e *client.Event, in client.Fields, proc client.Process) {

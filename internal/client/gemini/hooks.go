@@ -45,10 +45,6 @@ func define(h client.Handler) settings.Table {
 	return h.Group(client.Table("name", name, "type", "command", "command", command(h), "timeout", client.HookTimeout*1000))
 }
 
-// command is one line for both bash and PowerShell. To bash the first quote is
-// escaped and the PowerShell part is a comment; to PowerShell the backslash is a
-// letter and the sh part is a comment.
-//
 // Gemini replaces each $NAME in its settings with the variable's value, unquoted.
 // So every variable is spelt in a way that it takes for one that is not set.
 func command(h client.Handler) string {
@@ -66,7 +62,7 @@ func command(h client.Handler) string {
 		}
 		return "${global:" + variable[1:] + "}"
 	})
-	return `echo \" >/dev/null " | Out-Null <#"; exec ` + posix + ` #> ; ` + powerShell
+	return client.EitherShell(posix, powerShell)
 }
 
 func adjust(e *client.Event, in client.Fields, _ client.Process) {

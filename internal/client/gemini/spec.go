@@ -41,7 +41,7 @@ var Spec = &client.Spec{
 		Detect:          []string{settingsFile, ".gemini/commands", ".gemini/skills", ".geminiignore", contextFile},
 		InstructionFile: sharedFile, SkillsDir: client.SharedSkillsDir, AgentsDir: agentsDir,
 	},
-	Own: "/GEMINI.md /.gemini/ /.geminiignore ~/.gemini/settings.json ~/.gemini/trustedFolders.json", Folders: ".gemini ~/.gemini",
+	Own: "/GEMINI.md /.gemini/ /.geminiignore ~/.gemini/settings.json ~/.gemini/trustedFolders.json", Folders: ".gemini",
 	Short: "Gemini", Ratings: ratings, Hooks: &hooks, Tools: tools, Envelope: client.Envelope{Adjust: adjust, MCP: client.UnderscoredMCP},
 	Layout: client.Layout{Native: render, Agent: agentText, Settings: []settings.Entry{
 		// Gemini loads no project's rules unasked. Unlike policyPaths, this key

@@ -26,7 +26,7 @@ var tools = []client.Tool{
 	{Names: shellTool, Shape: client.ShellShape, Subject: "command", Dir: "dir_path"},
 	{Names: readTool, Shape: client.ReadShape, Subject: "file_path", Then: respell},
 	{Names: writeTool + " " + editTool, Shape: client.WriteShape, Subject: "file_path", Then: respell},
-	{Names: searchTool + " search_file_content", Shape: client.SearchShape, Subject: "dir_path", Include: "include_pattern", SkipIgnored: true, Then: respell},
+	{Names: searchTool + " search_file_content", Shape: client.SearchShape, Subject: "dir_path", Include: "include_pattern", SkipIgnored: true, Unignored: "no_ignore", Then: respell},
 	{Names: "read_many_files", Shape: client.SearchShape, Include: "include"},
 	{Names: "read_mcp_resource", Shape: client.MCPShape},
 	{Names: fetchTool, Shape: client.ProseShape, Then: addresses},
@@ -43,10 +43,7 @@ func addresses(call *action.Call, _ client.Fields, _ client.Process) error {
 }
 
 // respell adds what else a file tool may reach.
-func respell(call *action.Call, in client.Fields, proc client.Process) error {
-	if tree := call.Effects[0].Tree; tree != nil && in["no_ignore"] != nil && string(in["no_ignore"]) != "false" {
-		tree.SkipIgnored = false
-	}
+func respell(call *action.Call, _ client.Fields, proc client.Process) error {
 	if call.Effects = respelt(call.Effects); call.Tool == editTool {
 		call.Effects = append(call.Effects, guessedTargets(call, proc)...)
 	}

@@ -38,12 +38,20 @@ var Spec = &client.Spec{
 		Name: "kiro", Title: "Kiro", Binaries: []string{"kiro-cli", "kiro"}, Detect: []string{".kiro"},
 		InstructionFile: "AGENTS.md", RulesDir: ".kiro/steering", SkillsDir: ".kiro/skills", AgentsDir: agentsDir,
 	},
-	Short: "Kiro", Ratings: ratings, Folders: ".kiro ~/.kiro",
+	Short: "Kiro", Ratings: ratings, Folders: ".kiro",
 	Own:   "/.kiro/settings/ /.kiro/steering/ /.kiro/hooks/ /.kiro/skills/ /.kiro/agents/ ~/.kiro/settings/",
 	Hooks: &hooks, Envelope: client.Envelope{MCP: mcpEffects}, Inspects: inspect, Hear: hear,
 	Tools: []client.Tool{
 		{Names: "execute_bash", Shape: client.ShellShape, Subject: "command", Dir: "cwd working_dir", Dialect: action.POSIX},
 		{Names: "execute_pwsh", Shape: client.ShellShape, Subject: "command", Dir: "cwd working_dir", Dialect: action.PowerShell},
+		// Only a start has a command.
+		{Names: "control_bash_process", Shape: client.TypingShape, Subject: "command", Dir: "cwd path", Dialect: action.POSIX},
+		{Names: "control_pwsh_process", Shape: client.TypingShape, Subject: "command", Dir: "cwd path", Dialect: action.PowerShell},
+		{Names: "smart_relocate", Shape: client.WriteShape, Subject: "destinationPath", Then: func(call *action.Call, in client.Fields, _ client.Process) error {
+			from := in.Text("sourcePath")
+			call.Effects = append(call.Effects, action.Effect{Kind: action.Read, Path: from}, action.Effect{Kind: action.Delete, Path: from, NoFollow: true, Moved: true})
+			return nil
+		}},
 		{Names: "read_file read_files", Shape: client.ReadShape, Subject: "path paths"},
 		{Names: "fs_write str_replace", Shape: client.WriteShape, Subject: "path paths"},
 		{Names: "fs_append", Shape: client.AppendShape, Subject: "path paths"},
