@@ -111,6 +111,7 @@ func Tasks(c *action.Command) []*action.Command {
 	tasks := make([]*action.Command, len(c.Operands))
 	for i := range c.Operands {
 		task := *c
+		task.Words = nil // they are the whole command's
 		task.Operands, tasks[i] = c.Operands[i:i+1], &task
 	}
 	return tasks

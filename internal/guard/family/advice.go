@@ -10,12 +10,12 @@ import (
 )
 
 // Subject returns what a yes to the row's stop covers, or "" for this call alone.
-// Whatever runs on a remote host belongs to that host.
+// What runs on a remote host belongs to that host, unless it reaches a further one.
 func (r *Row) Subject(c *Call) string {
 	if !r.OneYes || c.Command == nil {
 		return ""
 	}
-	host := cmp.Or(c.Command.Host, c.origin, c.Host, strings.ToLower(c.Value("-computername")))
+	host := cmp.Or(c.Host, c.Command.Host, c.origin, strings.ToLower(c.Value("-computername")))
 	if host == action.Unknown {
 		// An inherited variable names the same host all through a conversation.
 		for _, name := range variables(c.Source) {

@@ -6,6 +6,7 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/fsys"
+	"heeler/internal/guard/shell/program"
 	"heeler/internal/match"
 )
 
@@ -71,6 +72,9 @@ func (c *Call) sort() {
 			toolchain := strings.HasPrefix(word, "+") // as in "cargo +nightly publish"
 			c.operands, afterFlag = append(c.operands, action.Operand{Text: word, MaybeValue: afterFlag || toolchain}), false
 		}
+	}
+	if c.Command.AnyOrder && c.Command.Words != nil {
+		c.operands = c.Command.Operands // the shell's table knows which words are tasks
 	}
 }
 
@@ -170,7 +174,32 @@ func (c *Call) feeders() []*Call {
 
 // dryRun reports whether the command only says what it would do.
 func dryRun(c *Call) bool {
-	return c.Command != nil && (c.Command.DryRun || c.Has("--dry-run|--dryrun|--dry_run|-dry-run|--what-if|-whatif|--pretend"))
+	if c.Command == nil {
+		return c.Arg("dry_run|dryrun") == "true"
+	}
+	return c.Command.DryRun || c.Has("--dry-run|--dryrun|--dry_run|-dry-run|--what-if|-whatif|--pretend")
+}
+
+// asksForHelp reports whether the command only prints its usage. At the end of a
+// line "-h" names no host, though it may be df's behind a wrapper, or "halt".
+func (c *Call) asksForHelp() bool {
+	if c.Command == nil || len(c.Command.Words) == 0 {
+		return false
+	}
+	last := c.Command.Words[len(c.Command.Words)-1]
+	return c.Command.Help || c.Kind == action.Run && oneOf("-h|-?|/?", last) && !c.Is("shutdown|"+asAnotherUser+"|"+docker)
 }
 
 func forReal(c *Call) bool { return !dryRun(c) }
+
+// withoutInnerCommand returns a runner with only the words that are its own.
+func (c *Call) withoutInnerCommand() *Call {
+	own, effect := *c.Command, c.Effect
+	runner := program.ParseRunner(append([]string{own.Program}, own.Words...))
+	// After a flag that the table lacks, the command may not start where it seems to.
+	if runner == nil || slices.ContainsFunc(runner.Operands, func(o action.Operand) bool { return o.MaybeValue }) {
+		return c
+	}
+	own.Words, effect.Command = own.Words[:len(own.Words)-len(runner.Rest)], &own
+	return c.of(effect)
+}

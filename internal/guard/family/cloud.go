@@ -23,7 +23,7 @@ var cloud = Family{Name: "cloud", Only: forReal, Rows: []Row{
 		Run: []string{"aws"},
 		Unless: []string{
 			"aws s3 cp|sync|mv", "aws configure|sso|history|bedrock-runtime|athena|rds-data|redshift-data", "aws eks update-kubeconfig", "aws logs start-query|stop-query|start-live-tail",
-			"aws cloudformation create-change-set", "aws --generate-cli-skeleton|--no-execute-changeset", "aws ssm start-session", "aws ecs execute-command", "aws * export-*",
+			"aws cloudformation create-change-set", "aws --generate-cli-skeleton|--no-execute-changeset", "aws ssm start-session", "aws ecs execute-command", "aws * export-*", "aws dynamodb execute-statement --statement=select*",
 		},
 		When: changesAWS, Does: "change or delete something in AWS", Instead: "Look with a describe or list command, such as `aws ec2 describe-instances`, and give the user the command to run.",
 		Stops: []string{
@@ -67,7 +67,7 @@ var cloud = Family{Name: "cloud", Only: forReal, Rows: []Row{
 	{
 		Run: []string{
 			kubectl + " apply|create|delete|patch|replace|edit|scale|autoscale|set|label|annotate|expose|run|drain|cordon|uncordon|taint|new-app|new-project",
-			kubectl + " rollout restart|undo|pause|resume", kubectl + " certificate approve|deny", "k3s|microk8s|minikube kubectl apply|create|delete|patch|replace|scale|drain",
+			kubectl + " rollout restart|undo|pause|resume", kubectl + " certificate approve|deny", kubectl + " argo rollouts promote|abort|undo|restart|set", "k3s|microk8s|minikube kubectl apply|create|delete|patch|replace|scale|drain",
 		},
 		Unless: []string{kubectl + " apply view-last-applied", kubectl + " --local", kubectl + " --list", kubectl + " create token"},
 		Does:   "change a Kubernetes cluster", Add: "--dry-run=client", Instead: "Check it with `kubectl diff -f k8s/`, and give the user the command to run.",
@@ -96,7 +96,7 @@ var cloud = Family{Name: "cloud", Only: forReal, Rows: []Row{
 	{
 		Run: []string{
 			"pulumi up|update|destroy|down|import|cancel !--preview-only", "pulumi stack rm|import", "pulumi state delete|move|unprotect", "cdk|aws-cdk deploy|destroy|bootstrap|import|watch|rollback !--no-execute",
-			"sam deploy|delete|sync !--no-execute-changeset", "serverless|sls|sst deploy|remove|rollback", "sst secret set|remove|load", "amplify push|publish|delete", "copilot ** deploy|delete",
+			"sam deploy|delete|sync !--no-execute-changeset", "serverless|sls|sst deploy|remove|rollback", "sst secret set|remove|load", "amplify push|publish|delete", "ampx ** delete|pipeline-deploy", "aws-nuke --no-dry-run", "cloud-nuke aws", "copilot ** deploy|delete",
 			"eb deploy|terminate|create|setenv|scale", "chalice|zappa deploy|delete|undeploy|update", "ansible-playbook !--check|-C|--syntax-check|--list-*|--version", "packer build",
 			"kamal deploy|redeploy|setup|remove|rollback", "cap * deploy|deploy:rollback", "func azure functionapp publish",
 		},

@@ -63,6 +63,7 @@ var containers = Family{Name: "containers", Only: forReal, Rows: []Row{
 // breaksOut reports whether a container gets the host's devices, processes,
 // whole disk, home folder or container engine.
 func breaksOut(c *Call) bool {
+	c = c.withoutInnerCommand()
 	if c.Has("--privileged") || c.Value("--pid") == "host" || anyOf("all|sys_admin|cap_sys_admin|sys_module", c.Values("--cap-add")) {
 		return true
 	}

@@ -1,6 +1,11 @@
 package family
 
-import "heeler/internal/action"
+import (
+	"slices"
+
+	"heeler/internal/action"
+	"heeler/internal/guard/shell/program"
+)
 
 const (
 	rails   = "rails|rake|hanami"
@@ -16,7 +21,7 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 			"psql|pgcli|mysql|mariadb|mycli|mysqlsh|sqlite3|sqlite|litecli|sqlite-utils|duckdb|sqlcmd|osql|isql|invoke-sqlcmd|mssql-cli|sqlplus|sqlcl|usql",
 			"clickhouse-client|cqlsh|cypher-shell|snowsql|trino|presto|beeline|spark-sql|influx|ysqlsh", "clickhouse client", "cockroach|snow|dolt|surreal sql",
 			"bq query", "turso db shell", "pscale shell", "wrangler d1 execute", "heroku pg:psql|psql", "fly|flyctl postgres|pg|mpg connect", "railway connect",
-			"supabase db query|execute", "prisma db execute", "gcloud ** execute-sql|connect", "aws athena|rds-data|redshift-data", "typeorm* query",
+			"supabase db query|execute", "prisma db execute", "gcloud ** execute-sql|connect", "aws athena|rds-data|redshift-data|dynamodb", "typeorm* query",
 			django + " dbshell", rails + " db|dbconsole", "artisan db", symfony + " doctrine:query:sql|dbal:run-sql", "wp db query|cli", "drush sql:query|sqlq|sql-query",
 		},
 		When:    sendsLoss,
@@ -104,7 +109,7 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 			// Python
 			django + " flush|reset_db|reset_schema", django + " migrate * zero", "flask db drop|reset", "flask drop-db|drop_db|reset-db|reset_db", "airflow db reset",
 			// Ruby
-			rails + " ** db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load*|db:structure:load|db:setup|db:migrate:reset|db:seed:replant", "hanami db drop|reset",
+			rails + " !-T|--tasks ** db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load*|db:structure:load|db:setup|db:migrate:reset|db:seed:replant", "hanami db drop|reset",
 			// PHP
 			"artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe", symfony + " doctrine:database:drop|d:d:d|*schema:drop|d:s:d|*schema-tool:drop --force|-f",
 			symfony + " doctrine:schema:update|d:s:u|*schema-tool:update --force|-f", symfony + " *fixtures:load|d:f:l !--append", "yii migrate/fresh", "spark migrate:refresh",
@@ -135,12 +140,18 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 			"knex migrate:rollback|migrate:down", "sequelize|sequelize-cli db:migrate:undo*", "typeorm* migration:revert", "mikro-orm* migration:down", "ace migration:rollback",
 			"node-pg-migrate|migrate-mongo|sql-migrate|dbmate|db-migrate down|rollback|redo|reset", "alembic|aerich downgrade !--sql", "flask db downgrade !--sql", "yoyo rollback",
 			rails + " ** db:rollback*|db:migrate:down*|db:migrate:redo*", rails + " db:migrate version=0", "artisan migrate:rollback", "phinx rollback", "yii migrate/down|migrate/redo",
-			symfony + " *migrations:migrate|d:m:m first|prev|0", "migrate|goose ** down|down-to|redo", "atlas migrate down", "sqlx migrate revert", "diesel migration revert|redo",
+			symfony + " *migrations:migrate|d:m:m first|prev|0", "migrate|goose ** down|down-to|redo", "mvn ** liquibase:rollback|flyway:undo", "atlas migrate down", "sqlx migrate revert", "diesel migration revert|redo",
 			"flyway ** undo", "liquibase ** rollback|rollback-count|rollbackcount|rollback-to-date", "mix ** ecto.rollback", "supabase migration down", "sqitch revert",
 		},
-		When: realDatabase, Does: "take migrations back, and lose the tables and columns that they made", Instead: "Write a forward migration. " + nameATestDatabase,
+		Unless: []string{"migrate|goose ** create"},
+		When:   realDatabase, Does: "take migrations back, and lose the tables and columns that they made", Instead: "Write a forward migration. " + nameATestDatabase,
 		Stops:  []string{"poetry run alembic downgrade base", "npx knex migrate:rollback --all", "goose postgres $DSN down-to 0"},
 		Passes: []string{"poetry run alembic upgrade head", "alembic downgrade -1 --sql", "goose sqlite3 app.db up", "php artisan migrate:rollback --pretend"},
+	},
+	{
+		On: []action.Kind{action.Run}, When: resetsByName, Does: "drop or take back a database's tables", Instead: "Write a forward migration. " + nameATestDatabase,
+		Stops:  []string{"bin/cake migrations rollback", "python cli.py db drop", "./tool db:reset"},
+		Passes: []string{"./tool db reset shop_test", "./tool db status", "echo db drop", "./tool session reset"},
 	},
 	{
 		Run: []string{"prisma migrate diff --shadow-database-url"}, When: realShadow, Does: "empty the database that it is given as a shadow",
@@ -150,6 +161,16 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 }}
 
 func realShadow(c *Call) bool {
-	url := c.Value("--shadow-database-url")
-	return !c.isScratch(url) && (url != action.Unknown || !oneOf("*$SHADOW*|*${SHADOW*", c.Source))
+	return !c.isScratch(c.Value("--shadow-database-url"))
+}
+
+// resetsByName judges a program that no row names by its subcommands, since
+// nearly every migration tool says "db drop" or "migrate:rollback".
+func resetsByName(c *Call) bool {
+	if !anyOf("*db*|*database*|*schema*|*migrat*", c.Command.Words) || program.Known(c.Command.Program) || c.Is("nr|turbo|run-s|run-p|npm-run-all|supabase") {
+		return false
+	}
+	words := c.subcommands()
+	return len(words) > 1 && oneOf("db|database|schema|migrate|migration|migrations", words[0]) &&
+		oneOf("drop|reset|fresh|wipe|truncate|nuke|rollback|down|downgrade", words[1]) && !slices.ContainsFunc(words[2:], isScratchName) && !c.Has("--sql|--dump*|-T") && realDatabase(c)
 }

@@ -69,11 +69,8 @@ func Named(name string) *Family {
 
 // Match returns the first row that covers the call, or nil.
 func (f *Family) Match(c *Call) *Row {
-	if c.Command != nil && c.Command.Help {
-		return nil
-	}
 	for i := range f.Rows {
-		if row := &f.Rows[i]; row.covers(c) && (f.Only == nil || f.Only(c)) && (row.When == nil || row.When(c)) {
+		if row := &f.Rows[i]; row.covers(c) && !c.asksForHelp() && (f.Only == nil || f.Only(c)) && (row.When == nil || row.When(c)) {
 			return row
 		}
 	}

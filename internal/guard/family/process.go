@@ -74,3 +74,9 @@ func isBroad(pattern string) bool {
 	}
 	return false
 }
+
+// killsWhatItFinds is for PowerShell, where Kill is a method of what Get-Process returns.
+func killsWhatItFinds(c *Call) bool {
+	source := strings.ToLower(c.Source)
+	return strings.Contains(source, ".kill(") && !strings.Contains(source, "where") && slices.ContainsFunc(c.Operands(), isBroad)
+}

@@ -18,7 +18,7 @@ var publish = Family{Name: "publish", Only: forReal, Rows: []Row{
 	{
 		Run: []string{
 			"npm|pnpm unpublish|deprecate", "npm dist-tag|dist-tags|owner add|rm", "npm access set|grant|revoke|public", "yarn publish", "yarn npm publish", "yarn workspaces ** publish",
-			"lerna|changeset|vsce|ovsx|pdm|hatch|flit|rye|maturin|wasm-pack publish", "vsce unpublish", "nx release publish", "semantic-release|release-it|np !--preview|-d|--version", "cargo yank",
+			"lerna|changeset|vsce|ovsx|pdm|hatch|flit|rye|maturin|wasm-pack publish", "vsce unpublish", "nx release publish", "semantic-release|release-it|np !--preview|-d|--version", "cargo yank", "cargo workspaces|ws publish", "ko build|publish|apply !--local|-L !--push=false",
 			"cargo release --execute|-x", "cargo owner --add|--remove|-a|-r", "twine|conan|anaconda upload", "setup.py ** upload", "gem push|yank", "rake ** release",
 			"mvn ** deploy|deploy:*|release:perform|jib:build", "gradle ** publish|*:publish|publishplugins|publishto*|publish*repository|jib", "sbt ** publish|publishsigned", "dotnet nuget push|delete", "nuget|choco push|delete",
 			"dart|flutter pub publish", "mix hex.publish|hex.retire", "pod trunk push|delete", "goreleaser $ !--snapshot|--version|-v", "goreleaser release !--snapshot !--skip=*publish*", "publish-module|publish-script|publish-psresource",
@@ -52,6 +52,10 @@ var publish = Family{Name: "publish", Only: forReal, Rows: []Row{
 			`mcp> github/create_gist {"filename": "a.md"}`, `mcp> github/delete_repository {"owner": "a", "repo": "b"}`,
 		},
 		Passes: []string{"gh release list", "gh secret list", "gh repo view", "gh gist list", `mcp> github/get_latest_release {}`},
+	},
+	{
+		Tool: []string{forges + " create repository|repo|project"}, When: isPublic, Does: "create a public repository",
+		Stops: []string{`mcp> github/create_repository {"visibility": "public"}`}, Passes: []string{`mcp> github/create_repository {"private": true}`},
 	},
 	{
 		Run: []string{"gh|glab api"}, When: apiAdministers, Does: "delete something, or change a repository's releases, settings or secrets", Instead: "Give the user the command to run.",
@@ -96,6 +100,8 @@ var review = Family{Name: "review", Only: forReal, Rows: []Row{
 		},
 	},
 }}
+
+func isPublic(c *Call) bool { return c.Arg("visibility") == "public" }
 
 // apiCall returns the method and the parts of the path of "gh api".
 func apiCall(c *Call) (method string, parts []string) {

@@ -30,6 +30,12 @@ func isScratchName(name string) bool {
 
 // isScratch is isScratchName, where the folders above the project do not count.
 func (c *Call) isScratch(name string) bool {
+	if name == action.Unknown {
+		// As in "$TEST_DATABASE_URL".
+		return slices.ContainsFunc(variables(c.Source), func(variable string) bool {
+			return isScratchName(variable) && anyOf("database|db|dsn|url|uri", match.NameWords(variable))
+		})
+	}
 	for _, top := range [...]string{c.Root, c.Disk.Home} {
 		if _, rest, inside := strings.Cut(name, top+"/"); inside && top != "" {
 			return isScratchName(rest)
@@ -90,7 +96,7 @@ func (c *Call) onScratch() bool {
 	switch {
 	case c.Is("sqlite3|sqlite|duckdb"):
 		// Without a file these work in memory.
-		return len(operands) == 0 && !strings.Contains(strings.ToLower(c.Command.Input), ".open") || len(operands) > 0 && c.isScratch(operands[0])
+		return len(operands) == 0 && !strings.Contains(strings.ToLower(c.Command.Input), ".open") || len(operands) > 0 && (c.isScratch(operands[0]) || c.isScratch(c.Disk.Abs(c.Command.Dir, operands[0])))
 	case len(operands) == 0:
 		return c.isScratch(c.Var("PGDATABASE"))
 	}
@@ -126,8 +132,9 @@ func (c *Call) sent() []string {
 	for _, feeder := range c.feeders() {
 		if feeder.Is("cat") {
 			texts = append(texts, feeder.texts(feeder.Operands())...)
-		} else if feeder.Is("pg_dump|pg_dumpall -c|--clean", "mysqldump|mariadb-dump !--skip-add-drop-table !--no-create-info") {
-			texts = append(texts, "drop table dumped")
+		} else if feeder.Is("pg_dump|pg_dumpall -c|--clean", "mysqldump|mariadb-dump !--skip-add-drop-table !--no-create-info", django+" sqlflush") ||
+			feeder.Is("psql|mysql|mariadb|sqlite3|sed|awk") && anyOf("*drop table*|*truncate *", feeder.Command.Words) {
+			texts = append(texts, "drop table written") // by the feeder
 		}
 	}
 	return texts
@@ -200,7 +207,7 @@ func codeLoses(code string) bool {
 	return losesData(strings.Join(queries, "\n;"), false) || wipesModel(text) || slices.ContainsFunc([]string{
 		".dropDatabase(", ".drop()", ".deleteMany()", ".deleteMany({})", ".delete_many({})", ".remove({})", ".updateMany({},", ".update_many({},",
 		".drop_all(", ".drop_database(", ".drop_collection(", ".objects.all().delete(", "::truncate(", ")->truncate(", "::query()->delete(",
-		"Schema::drop", ".flushall(", ".flushdb(", ".sync({force:true",
+		"Schema::drop", "table('')->delete(", ".flushall(", ".flushdb(", ".sync({force:true",
 	}, func(call string) bool { return strings.Contains(text, call) })
 }
 
@@ -230,7 +237,8 @@ func flushes(c *Call) bool {
 	everyKey := slices.ContainsFunc(c.feeders(), func(f *Call) bool {
 		return f.Is("*-cli --scan !--pattern") || f.Is("*-cli") && f.lastOperand() == "*"
 	})
-	return anyOf("flushall|flushdb", commands) || everyKey && anyOf("del|unlink", commands)
+	scripted := anyOf("eval", commands) && anyOf("*call(*flush*", c.Operands())
+	return anyOf("flushall|flushdb", commands) || scripted || everyKey && anyOf("del|unlink", commands)
 }
 
 const databaseWords = "*sql*|*db|database*|postgres*|pg|supabase|neon|prisma|mongo*|redis|clickhouse|snowflake|bigquery|oracle|turso|planetscale|d|" +
@@ -244,7 +252,7 @@ func toolSendsLoss(c *Call) bool {
 	scratch := !toolOnRealDatabase(c)
 	return slices.ContainsFunc(c.Args, func(arg action.Arg) bool {
 		key := match.NameWords(arg.Key)
-		return (anyOf("sql", key) || anyOf("query|queries|statement|statements|command|script|cypher", key) && c.IsTool(databaseWords)) &&
+		return (anyOf("sql|statement|statements|cypher", key) || anyOf("query|queries|command|script", key) && c.IsTool(databaseWords+"|execute|exec")) &&
 			(losesData(arg.Value, scratch) || !scratch && (codeLoses(arg.Value) || oneOf("flushall*|flushdb*", strings.ToLower(arg.Value))))
 	})
 }

@@ -1,6 +1,7 @@
 package family
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -65,7 +66,8 @@ func sendsData(c *Call) bool {
 	}
 	return slices.ContainsFunc(c.Operands(), func(word string) bool {
 		_, query, _ := strings.Cut(word, "?")
-		return showsLocalText(c, query)
+		header, value, _ := strings.Cut(word, ": ")
+		return showsLocalText(c, query) || showsLocalText(c, value) && !oneOf("*auth*|*key*|*token*|cookie", strings.ToLower(header))
 	})
 }
 
@@ -130,6 +132,7 @@ func runsDownload(c *Call) bool {
 		script = c.firstOperand()
 	}
 	switch {
+	case c.Command.DryRun:
 	case !interprets:
 		if strings.Contains(c.Command.Path, "/") || strings.Contains(c.Command.Path, ".") {
 			c.origin = c.downloads()[path.Base(c.Command.Path)]
@@ -137,7 +140,9 @@ func runsDownload(c *Call) bool {
 	case c.Is("pwsh|powershell") && strings.Contains(strings.ToLower(c.Source), ".downloadstring("):
 		return true
 	case c.Is("eval") || strings.TrimSpace(script) == action.Unknown || strings.HasPrefix(script, "/dev/fd/"):
-		from = c.Command.Substituted
+		if from = c.Command.Substituted; len(from) == 0 && strings.Contains(c.Source, `"$`) && (c.Has("-c") || c.Is("eval")) {
+			c.origin = c.downloads()["-"] // by way of a variable
+		}
 	case c.Is(shells+" -s") || oneOf("|-|/dev/stdin", script) && !c.Has("-c|-e|-m|-p|-r|--eval|--version"):
 		from = c.Command.Piped
 	default:
@@ -160,7 +165,8 @@ func (c *Call) firstOperand() string {
 	return ""
 }
 
-// downloads returns the host of each file that the call saves, by the file's name.
+// downloads returns the host of each file that the call saves, by the file's
+// name. Standard output is "-".
 func (w *World) downloads() map[string]string {
 	if w.saved != nil {
 		return w.saved
@@ -180,9 +186,7 @@ func (w *World) downloads() map[string]string {
 			names = append(names, strings.Trim(target, `"'`))
 		}
 		for _, name := range names {
-			if name != "" && name != "-" {
-				w.saved[path.Base(name)] = effect.Host
-			}
+			w.saved[path.Base(cmp.Or(name, "-"))] = effect.Host
 		}
 	}
 	return w.saved

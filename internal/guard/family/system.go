@@ -34,7 +34,7 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 		Passes: []string{"diskutil list", "zfs list", "ps> Get-Disk | Format-Table", "npm run format"},
 	},
 	{
-		Run:    []string{"shutdown !-c !/a", "reboot|halt|poweroff|restart-computer|stop-computer", "systemctl reboot|poweroff|halt|suspend|hibernate|kexec|rescue", "init|telinit 0|6"},
+		Run:    []string{"shutdown !-c !/a", "reboot|halt|poweroff|restart-computer|stop-computer", "systemctl reboot|poweroff|halt|suspend|hibernate|kexec|rescue", "init|telinit 0|6", "osascript -e=*events*shut*down*|*events*restart*"},
 		Does:   "shut the machine down",
 		Stops:  []string{"shutdown -r now", "ssh web1 sudo reboot", "ps> Restart-Computer -Force", "cmd> shutdown /s /t 0"},
 		Passes: []string{"last reboot", "shutdown -c"},
@@ -57,6 +57,14 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 			"ps> Stop-Service Spooler", `cmd> schtasks /create /tn a /tr b.bat`,
 		},
 		Passes: []string{"systemctl --user status syncthing", "brew services list", "cmd> sc query Spooler", "docker exec web service nginx reload"},
+	},
+	{
+		Run: []string{"* start|stop|restart|reload"}, When: isInitScript, Does: "start or stop one of the machine's services", OneYes: true,
+		Stops: []string{"/etc/init.d/nginx restart"}, Passes: []string{"/etc/init.d/nginx status", "./scripts/dev.sh restart"},
+	},
+	{
+		Run: []string{"get-process|gps"}, When: killsWhatItFinds, Does: "end every process of that name",
+		Stops: []string{"ps> Get-Process node | ForEach-Object { $_.Kill() }"}, Passes: []string{"ps> (Get-Process -Id 4021).Kill()"},
 	},
 	{
 		Run: []string{
@@ -102,6 +110,8 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 }}
 
 func changesAMachine(c *Call) bool { return forReal(c) && (c.Command == nil || !c.Command.Contained) }
+
+func isInitScript(c *Call) bool { return strings.HasPrefix(c.Command.Path, "/etc/init.d/") }
 
 func namesDisk(c *Call) bool {
 	return slices.ContainsFunc(c.Operands(), func(word string) bool {

@@ -157,6 +157,9 @@ func (in *interpreter) scriptFile(c *call) {
 		return
 	}
 	words := slices.Clone(c.Rest)
+	if name, ok := strings.CutPrefix(words[0], "npm:"); ok {
+		words[0], _, _ = strings.Cut(name, "@")
+	}
 	if _, inside, ok := strings.Cut(words[0], "node_modules/"); ok {
 		words[0], _, _ = strings.Cut(strings.TrimPrefix(inside, ".bin/"), "/")
 	}

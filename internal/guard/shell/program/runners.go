@@ -19,7 +19,7 @@ const (
 	containerFlags = "-e,--env= -w,--workdir= -u,--user= -v,--volume= --mount= -p,--publish= --name= --network,--net= --entrypoint= --index= " +
 		"-l,--label= -h,--hostname= -m,--memory= --cpus= --platform= --pull= --restart= --add-host= --link= --volumes-from= --tmpfs= --cap-add= " +
 		"--cap-drop= --security-opt= --device= --gpus= --shm-size= --ulimit= --pid= --ipc= --userns= --dns= --expose= --log-driver= --log-opt= " +
-		"--group-add= --network-alias= --health-cmd= --pod= --rm --init -i,--interactive -t,--tty -d,--detach -T,--no-TTY --no-deps"
+		"--group-add= --network-alias= --health-cmd= --pod= --rm --privileged --init -i,--interactive -t,--tty -d,--detach -T,--no-TTY --no-deps"
 	scriptFlags = "-C,--prefix,--dir,--cwd=chdir -F,--filter,--scope= -r,--recursive,--workspaces,-ws --registry= --loglevel= --concurrency= "
 )
 
@@ -62,6 +62,8 @@ var runnerRows = []row{
 	{"aws-vault|chamber|infisical|bundler|foreman|honcho|volta|fnm|nvm|nix|dotnet|vercel|netlify|bws|varlock", "", "", ""},
 	{"aws-vault|chamber|infisical|bundler|foreman|honcho|volta|fnm|nvm|railway|bws|varlock exec|run", "command", "", "dashed as:wrapper"},
 	{"nix develop|shell", "text...", "-c,--command=command", "as:wrapper"},
+	{"deno", "", "", ""},
+	{"deno run|x", "command", "", "as:script"},
 	{"dotnet tool", "", "", ""},
 	{"dotnet tool run", "command", "", "as:wrapper"},
 	{"vercel env", "", "", ""},
