@@ -36,6 +36,10 @@ func objectsTo(kinds ...forecast.Kind) predicate {
 				Decision: j.granted(rule, j.excepted(rule, s, p), s, p), Rule: rule.ID, Effect: o.Effect, Loses: o.Loses,
 				Cause: j.actor(o.Effect) + " would " + tidy(o.Does), Reason: rule.Reason, Instead: rule.Instead, Subject: o.Subject, Suggested: o.Suggested,
 			}
+			// A deployment resets the server's checkout, which is ordinary work on that host.
+			if c := o.Effect.Command; c != nil && c.Host != "" && commandIs(c, "git reset", "git checkout", "git restore") {
+				stop.Subject = action.HostSubject + c.Host
+			}
 			switch {
 			case stop.Decision == action.Pass:
 			case o.Kind == forecast.ByName:

@@ -118,7 +118,7 @@ func (c *Call) sent() []string {
 			texts = append(texts, f.word()) // SQL that starts with a comment
 		}
 	}
-	files := append(c.Values("-f|--file|-i|-init|--queries-file|--filename"), c.Command.InputFile)
+	files := append(c.Values("-f|--file|-i|-init|-inputfile|--queries-file|--filename"), c.Command.InputFile)
 	for _, text := range texts {
 		for line := range strings.Lines(text) {
 			if verb, name, _ := strings.Cut(strings.TrimSpace(line), " "); oneOf(`.read|\i|\ir|\include|source|\.`, strings.ToLower(verb)) {

@@ -35,7 +35,7 @@ const (
 	deletingVerbs = "delete|destroy|remove|rm|rb|purge|terminate|drop|del|delete-*|remove-*|*-delete"
 	changingVerbs = "create|update|set|unset|add|put|patch|edit|deploy|redeploy|apply|up|down|start|stop|restart|reboot|reset|resize|scale|rename|move|mv|swap|" +
 		"enable|disable|attach|detach|grant|revoke|assign|rotate|regenerate|renew|promote|rollback|restore|failover|import|upload|publish|submit|cancel|kill|" +
-		"suspend|resume|pause|deallocate|upgrade|replace|transfer|rebuild|reimage|shutdown|poweroff|power-*|release|launch|clear|invoke|bulk|provision|seek|undelete|undeploy|abandon|recreate|rollout|reinstall|unassign|approve|" +
+		"suspend|resume|pause|deallocate|upgrade|replace|transfer|rebuild|reimage|shutdown|poweroff|power-*|release|launch|clear|invoke|bulk|provision|seek|invalidate|undelete|undeploy|abandon|recreate|rollout|reinstall|unassign|approve|" +
 		"create-*|update-*|set-*|add-*|enable-*|disable-*|attach-*|detach-*|reset-*|restore-*|promote-*|upload-*|regenerate-*|rotate-*|config-zip"
 )
 
