@@ -2,11 +2,16 @@ package guard_test
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"heeler/internal/action"
+	"heeler/internal/client"
+	"heeler/internal/guard"
 	"heeler/internal/guard/guardtest"
+	"heeler/internal/match"
 	"heeler/internal/policy"
 	"heeler/internal/project"
 )
@@ -45,8 +50,8 @@ func (b *bench) after(tb testing.TB, setup string) *bench {
 	return &c
 }
 
-// check judges a labelled call. A stop must come from the case's rule, and each
-// form that it suggests must pass.
+// check judges a labelled call. A stop must come from the case's rule, and its
+// advice must pass.
 func (b *bench) check(t *testing.T, c guardtest.Case) {
 	t.Helper()
 	b = b.after(t, c.Setup)
@@ -55,12 +60,40 @@ func (b *bench) check(t *testing.T, c guardtest.Case) {
 	if c.Want == "pass" && len(v.Stops) > 0 || c.Want != "pass" && !byRule {
 		t.Errorf("%s\nwant %s %s, got %s", c.Input, c.Want, c.Rule, causes(v))
 	}
+	b.checkAdvice(t, c, v)
+	if len(v.Stops) == 0 {
+		b.checkNative(t, c)
+	}
+}
+
+// checkAdvice judges the suggested form, and each command in backquotes.
+func (b *bench) checkAdvice(t *testing.T, c guardtest.Case, v action.Verdict) {
+	t.Helper()
 	for _, stop := range v.Stops {
-		if stop.Suggested == "" {
-			continue
+		for i, form := range strings.Split("`"+stop.Suggested+"`"+stop.Instead, "`") {
+			// Heeler's own commands are named for the user to run.
+			if i%2 == 0 || form == "" || strings.HasPrefix(form, "heeler ") {
+				continue
+			}
+			if again := b.judge(b.Call(guardtest.Case{Tool: "shell", Input: form, Cwd: c.Cwd})); len(again.Stops) > 0 {
+				t.Errorf("%s\nthe suggested %s is stopped too: %s", c.Input, form, causes(again))
+			}
 		}
-		if again := b.judge(b.Call(guardtest.Case{Tool: "shell", Input: stop.Suggested, Cwd: c.Cwd})); len(again.Stops) > 0 {
-			t.Errorf("%s\nthe suggested %s is stopped too: %s", c.Input, stop.Suggested, causes(again))
+	}
+}
+
+// checkNative fails if a client's own permissions would stop a call that the guard
+// passes. They see a file tool's path, and a command's words.
+func (b *bench) checkNative(t *testing.T, c guardtest.Case) {
+	t.Helper()
+	for _, e := range guard.Effects(b.Call(c), b.Env) {
+		place := match.Locate(e.Path, filepath.ToSlash(b.Root), filepath.ToSlash(b.Home))
+		for _, rule := range client.NativeRules(b.Policy) {
+			paths := map[action.Kind][]string{action.Read: rule.Read, action.Write: rule.Write}[e.Kind]
+			if e.Source == "" && match.AnyPath(paths, place) && !match.AnyPath(rule.Except, place) ||
+				e.Kind == action.Run && !e.Indirect && !e.Command.Help && match.AnyCommand(rule.Run, e.Command) {
+				t.Errorf("%s\npasses, but the native part of %s stops it", c.Input, rule.ID)
+			}
 		}
 	}
 }
