@@ -43,6 +43,7 @@ func runHook(name string, user bool) int {
 	}
 	h := newHook(dir, time.Now())
 	h.Codec, h.User = pack, user
+	h.Heeler, _ = os.Executable() // without it, nothing is pruned
 	h.Status = func(root string) string { return audit.Status(root, pack, os.Getenv, h.Now) }
 	reply := h.Run(os.Stdin)
 	if len(reply.Stderr) > 0 {

@@ -100,6 +100,9 @@ func (a *app) trust(plans []*project.TrustPlan, yes, undo bool) error {
 			err = plan.Apply()
 		}
 	}
+	if err == nil && !undo {
+		a.firstCheckpoint()
+	}
 	switch {
 	case a.format == "json":
 		return cmp.Or(a.json(struct {

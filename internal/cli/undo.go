@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"heeler/internal/guard/checkpoint"
-	"heeler/internal/guard/state"
-	"heeler/internal/policy"
 )
 
 type undoFlags struct {
@@ -43,17 +41,6 @@ func (a *app) undoCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.warm, "warm", false, "")
 	cmd.Flag("warm").Hidden = true
 	return cmd
-}
-
-// checkpoints returns the store that covers dir, or nil. The policy only gives
-// the bounds, so it may be broken or gone.
-func checkpoints(dir string) (*checkpoint.Store, error) {
-	home, err := state.Home(os.Getenv)
-	if err != nil {
-		return nil, err
-	}
-	bounds := policy.DefaultUndo()
-	return checkpoint.Find(home, dir, checkpoint.LimitsOf(bounds)), nil
 }
 
 func (f undoFlags) request(paths []string) (req checkpoint.Request, err error) {

@@ -16,9 +16,11 @@ type uninstallResult struct {
 	Kept     []string          `json:"kept"`
 	Clients  []trusted         `json:"clients"`
 	Findings []finding.Finding `json:"findings"`
+	// Checkpoints is left out where there are none.
+	Checkpoints *leftCheckpoints `json:"checkpoints,omitempty"`
 }
 
-type uninstallFlags struct{ yes, dryRun, force, purge bool }
+type uninstallFlags struct{ yes, dryRun, force, purge, checkpoints bool }
 
 func (a *app) uninstallCommand() *cobra.Command {
 	var f uninstallFlags
@@ -32,7 +34,8 @@ func (a *app) uninstallCommand() *cobra.Command {
 	yesFlag(cmd, &f.yes)
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show what would change, and change nothing")
 	cmd.Flags().BoolVar(&f.force, "force", false, "also remove entries of Heeler's that were edited by hand")
-	cmd.Flags().BoolVar(&f.purge, "purge", false, "also delete the policy and your rules, skills and agents")
+	cmd.Flags().BoolVar(&f.purge, "purge", false, "also delete the policy, your rules, skills and agents, and the checkpoints")
+	cmd.Flags().BoolVar(&f.checkpoints, "checkpoints", false, "also delete the checkpoints of heeler undo")
 	return cmd
 }
 
@@ -68,6 +71,8 @@ func (a *app) uninstall(f uninstallFlags) error {
 		err = a.remove(removal, plans, f.yes || len(r.Changes) == 0)
 		r.Applied = err == nil
 	}
+	left, stuck := a.offerCheckpoints(w.Root, f, r.Applied)
+	r.Checkpoints, err = left, cmp.Or(err, stuck)
 	switch {
 	case a.format == "json":
 		return cmp.Or(a.json(r), err)

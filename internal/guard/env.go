@@ -16,6 +16,8 @@ type Env struct {
 	// Own holds files and folders that own-files protects besides its patterns:
 	// Heeler's binary and state folder, and an organisation's content.
 	Own []string
+	// Checkpoints is the folder of their stores, which an agent may not even read.
+	Checkpoints string
 	// Moved holds the folders that stand in for one in the home folder.
 	Moved []Moved
 	// Temp holds the temp folders, the one that programs would use first.

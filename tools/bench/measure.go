@@ -24,9 +24,9 @@ type subject struct {
 	// prepare runs before each run, untimed.
 	prepare func()
 
-	times []float64
-	// ms is the median, and mb the peak resident memory.
-	ms, mb float64
+	times, cpuTimes []float64
+	// ms and cpu are the medians of the two, and mb is the peak resident memory.
+	ms, cpu, mb float64
 }
 
 func (b *bench) once(s *subject, prefix ...string) float64 {
@@ -43,6 +43,7 @@ func (b *bench) once(s *subject, prefix ...string) float64 {
 	if err != nil || !bytes.Contains(out, []byte(s.want)) || s.want == "" && bytes.Contains(out, []byte("deny")) {
 		panic(fmt.Sprintf("%s: %v\n%s", s.name, err, out))
 	}
+	s.cpuTimes = append(s.cpuTimes, (cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()).Seconds()*1000)
 	return float64(elapsed) / float64(time.Millisecond)
 }
 
@@ -66,7 +67,7 @@ func (b *bench) measure(rounds int, subjects ...*subject) {
 	fmt.Printf("| %d rounds | Median | 95th percentile | Peak memory |\n|---|---|---|---|\n", rounds)
 	for _, s := range subjects {
 		slices.Sort(s.times)
-		s.ms = s.times[rounds/2]
+		s.ms, s.cpu = s.times[rounds/2], slices.Sorted(slices.Values(s.cpuTimes[len(s.cpuTimes)-rounds:]))[rounds/2]
 		fmt.Printf("| %s | %.1f ms | %.1f ms | %.1f MB |\n", s.name, s.ms, s.times[rounds*95/100], s.mb)
 	}
 	fmt.Println()

@@ -27,6 +27,7 @@ import (
 
 	"heeler/internal/fsys"
 	"heeler/internal/git"
+	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 )
 
@@ -65,6 +66,29 @@ func Open(stateHome, root string, limits Limits) *Store {
 		key = strings.ToLower(root)
 	}
 	return &Store{Root: root, Dir: filepath.Join(Home(stateHome), fileName(key)), Limits: limits, stateHome: fsys.Resolve(stateHome)}
+}
+
+// ErrOff is the answer where no policy calls for checkpoints.
+var ErrOff = errors.New("the policy has switched checkpoints off")
+
+// For returns the store of the first policy's project, with the bounds of the
+// first policy that calls for checkpoints.
+func For(getenv func(string) string, policies ...*policy.Policy) (*Store, error) {
+	for _, p := range policies {
+		if p.Undo.Enabled {
+			return Of(getenv, policies[0].Root, p.Undo)
+		}
+	}
+	return nil, ErrOff
+}
+
+// Of returns the store of a project, whatever its policy says.
+func Of(getenv func(string) string, project string, bounds policy.Undo) (*Store, error) {
+	home, err := state.Home(getenv)
+	if err != nil {
+		return nil, err
+	}
+	return Open(home, Top(project, fsys.Home(getenv)), LimitsOf(bounds)), nil
 }
 
 // Top returns the working tree that a project's checkpoints cover: its whole

@@ -110,7 +110,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	p := newProject(t, `echo 0 >a`)
 	late, cancel := context.WithTimeout(background, 0)
 	defer cancel()
-	if _, err := p.Before(late, agent("one"), Call{}); !errors.Is(err, context.DeadlineExceeded) || p.InTurn(agent("one")) {
+	if _, err := p.Before(late, agent("one"), Call{}); !errors.Is(err, context.DeadlineExceeded) || p.Began("one") {
 		t.Errorf("past the deadline: %v", err)
 	}
 	p.turn(`echo 1 >a`)

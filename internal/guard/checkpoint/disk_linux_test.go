@@ -76,7 +76,7 @@ func TestAFullDiskAtAnyPointLosesNothing(t *testing.T) {
 				t.Fatalf("%s with %d pages free: %v", job, room, err)
 			}
 			if room == 0 {
-				p.NoteTrouble("anything")
+				p.NoteTrouble(ErrTooSlow)
 				if !p.FirstTelling() || p.FirstTelling() || !strings.Contains(p.Trouble().Cause, "disk is full") {
 					t.Error("a full disk is not told exactly once")
 				}

@@ -2,12 +2,10 @@ package checkpoint
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"testing"
 	"time"
 )
@@ -120,8 +118,12 @@ func TestWhatIsLeftOutIsNamedAndNeverRemoved(t *testing.T) {
 		(cd many; seq 1001 | xargs touch); seq 1000 >big; seq 1000 >shrinks; echo a >grows; repo; git rm -qr --cached node_modules; mkdir n; cd n; repo`)
 	p.File = 1000
 	lacking := p.begin("one", Call{Discards: true, Loses: []string{p.Root + "/big", p.Root + "/build", p.Root + "/dist/a", p.Root + "/n", p.Root + "/.git/x", "/elsewhere"}})
-	p.equal(fmt.Sprint(slices.Sorted(maps.Values(lacking))), "[.git is left out of checkpoints /elsewhere is not inside the project "+
-		"big is over the size limit dist is left out of checkpoints n/.git is left out of checkpoints]")
+	var causes []string
+	for _, gap := range lacking {
+		causes = append(causes, gap.Cause)
+	}
+	p.equal(fmt.Sprint(causes), "[big is over the size limit dist is left out of checkpoints n/.git is left out of checkpoints "+
+		".git is left out of checkpoints /elsewhere is not inside the project]")
 	p.sh(`rm -rf .gitignore big node_modules build n; echo a >shrinks; seq 1000 >grows; seq 1000 >made`)
 	p.end("one")
 	plan, _ := p.undo(Request{})

@@ -82,8 +82,11 @@ func (p *project) sh(script string) string {
 
 func agent(conversation string) Agent { return Agent{"codex", conversation, time.Now()} }
 
-func (p *project) begin(conversation string, call Call) map[string]string {
+func (p *project) begin(conversation string, call Call) []Gap {
 	p.t.Helper()
+	if call.Unseen = true; !p.Needs(agent(conversation), call) {
+		return nil
+	}
 	lacking, err := p.Before(background, agent(conversation), call)
 	p.must(err)
 	return lacking

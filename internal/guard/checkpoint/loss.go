@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bytes"
+	"context"
 	"path"
 	"path/filepath"
 	"slices"
@@ -29,46 +30,62 @@ func (k Kind) why() string {
 	return "is left out of checkpoints"
 }
 
-// lacking names, for each path, something at or below it that a walk did not hold.
-func (s *Store) lacking(root *node, paths []string) map[string]string {
-	lacking := map[string]string{}
-	for _, name := range paths {
-		rel, inside := s.Rel(name)
-		switch {
-		case !inside:
-			lacking[name] = name + " is not inside the project"
-		case within(rel, []string{".git"}):
-			lacking[name] = ".git " + LeftOut.why()
-		default:
-			n, at := root, "."
-			for part := range strings.SplitSeq(rel, "/") {
-				if part != "." && n.Held() {
-					n, at = n.child(part), path.Join(at, part)
-				}
-			}
-			if !n.Held() {
-				lacking[name] = at + " " + n.Kind.why()
-			} else if why := n.lacking(at); why != "" {
-				lacking[name] = why
-			}
-		}
-	}
-	return lacking
+// Gap is something that a checkpoint does not hold.
+type Gap struct {
+	// Path is absolute, and lies at or below Of, which was asked about.
+	Path, Of string
+	Cause    string
 }
 
-// lacking passes over what can be made again.
-func (n *node) lacking(at string) string {
-	if !n.Held() && (n.Kind != LeftOut || n.name == ".git") {
-		return at + " " + n.Kind.why()
+// Gaps returns what a checkpoint would lack of some files and folders.
+func (s *Store) Gaps(ctx context.Context, paths []string) (gaps []Gap, err error) {
+	if !slices.ContainsFunc(paths, func(name string) bool { _, inside := s.Rel(name); return inside }) {
+		return s.gaps(&node{}, paths), nil
 	}
-	for i := range n.children {
-		if child := &n.children[i]; !child.hasContent() {
-			if why := child.lacking(path.Join(at, child.name)); why != "" {
-				return why
+	err = s.locked(ctx, func() error {
+		root, err := s.snapshot(ctx)
+		if err == nil {
+			gaps = s.gaps(root, paths)
+		}
+		return err
+	})
+	return gaps, err
+}
+
+func (s *Store) gaps(root *node, paths []string) (gaps []Gap) {
+	for _, name := range paths {
+		rel, inside := s.Rel(name)
+		if !inside {
+			gaps = append(gaps, Gap{name, name, name + " is not inside the project"})
+			continue
+		}
+		n, at := root, "."
+		for part := range strings.SplitSeq(rel, "/") {
+			if part != "." && n.Held() {
+				n, at = n.child(part), path.Join(at, part)
 			}
 		}
+		if within(rel, []string{".git"}) {
+			n, at = &node{Entry: Entry{Kind: LeftOut}}, ".git"
+		}
+		if !n.Held() {
+			gaps = append(gaps, Gap{name, name, at + " " + n.Kind.why()})
+		}
+		n.eachUnheld(at, func(at string, k Kind) { gaps = append(gaps, Gap{filepath.Join(s.Root, at), name, at + " " + k.why()}) })
 	}
-	return ""
+	return gaps
+}
+
+// eachUnheld passes over what can be made again.
+func (n *node) eachUnheld(at string, visit func(string, Kind)) {
+	for i := range n.children {
+		switch child := &n.children[i]; {
+		case child.Kind == Folder:
+			child.eachUnheld(path.Join(at, child.name), visit)
+		case !child.Held() && (child.Kind != LeftOut || child.name == ".git"):
+			visit(path.Join(at, child.name), child.Kind)
+		}
+	}
 }
 
 // destroyed returns the files whose uncommitted content a turn deleted, or reset

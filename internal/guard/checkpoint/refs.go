@@ -58,8 +58,9 @@ func readGitState(root string) (g gitState) {
 			return g
 		}
 	}
+	// Unlike diff-index, diff leaves a sparse index unexpanded, and so .git unwritten.
 	// Each file is ":old-mode new-mode old-id new-id status", and then its path.
-	staged := git.Split(ask("diff-index", "--cached", "--raw", "-z", "--no-renames", "--diff-filter=AMT", "--ita-invisible-in-index", g.Head, "--"))
+	staged := git.Split(ask("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-ext-diff", "--no-renames", "--diff-filter=AMT", "--ita-invisible-in-index", g.Head, "--"))
 	for i := 0; i+1 < len(staged) && len(g.Staged) < maxStaged; i += 2 {
 		fields := strings.Fields(staged[i])
 		g.Staged = append(g.Staged, stagedFile{fields[1], fields[3], rawName(staged[i+1])})

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"heeler/internal/fsys"
 )
 
 // turnDir holds a file for each conversation that is in a turn, with a line for
@@ -68,43 +70,72 @@ func appendCall(file string, flag int, c calls) error {
 	return err
 }
 
-// InTurn reports whether the conversation's turn has its first checkpoint.
-func (s *Store) InTurn(a Agent) bool { return readCalls(s.turnFile(a.Conversation)).goOn(a.Now) }
+// Began reports whether the conversation is in a turn that has a checkpoint.
+func (s *Store) Began(conversation string) bool {
+	_, err := os.Stat(s.turnFile(conversation))
+	return err == nil
+}
 
 func (c calls) goOn(now time.Time) bool { return c.Start != 0 && now.Sub(c.Last) < idle }
 
-// Call is a call that may write. Its paths are absolute.
+// Call is a call that may change files. Its paths are absolute.
 type Call struct {
-	// Writes holds the paths that it names.
-	Writes []string
-	// Discards says that it deletes or discards, and Loses what, where that is known.
+	// Writes holds all the paths that it says it changes, and Deletes those that go.
+	Writes, Deletes []string
+	// Unseen says that it may change others.
+	Unseen bool
+	// Discards says that it throws work away, and Loses which, where that is in files.
 	Discards bool
 	Loses    []string
 }
 
-// Before takes the checkpoint that a call needs, if any. It returns, for each of
-// call.Loses that the checkpoint does not wholly hold, what it lacks and why.
-func (s *Store) Before(ctx context.Context, a Agent, call Call) (lacking map[string]string, err error) {
-	file, line := s.turnFile(a.Conversation), calls{Last: a.Now}
+func (s *Store) line(a Agent, call Call) calls {
+	line := calls{Last: a.Now}
 	for _, path := range call.Writes {
 		if rel, ok := s.Rel(path); ok {
 			line.Named = append(line.Named, rawName(rel))
 		}
 	}
-	if !call.Discards && s.InTurn(a) {
-		_ = appendCall(file, 0, line) // the turn has its checkpoint either way
-		return nil, nil
+	return line
+}
+
+// reaches reports whether a change to a path may be one to the working tree.
+func (s *Store) reaches(path string) bool {
+	_, inside := s.Rel(path)
+	return inside || strings.Contains(path, fsys.Unknown) || holds(s.Root, path) || holds(path, s.Root)
+}
+
+// Needs reports whether a call must wait for Before: it deletes or discards, or is
+// the first of its turn that may write. Any other is just noted as part of its turn.
+func (s *Store) Needs(a Agent, call Call) bool {
+	file := s.turnFile(a.Conversation)
+	switch {
+	case call.Discards || slices.ContainsFunc(call.Deletes, s.reaches):
+		return true
+	case !call.Unseen && !slices.ContainsFunc(call.Writes, s.reaches):
+		return false
+	case readCalls(file).goOn(a.Now):
+		_ = appendCall(file, 0, s.line(a, call)) // the turn has its checkpoint either way
+		return false
 	}
+	return !s.tooSlowLately(a.Now)
+}
+
+// Before takes a checkpoint before a call, and returns what it lacks of call.Loses.
+func (s *Store) Before(ctx context.Context, a Agent, call Call) (gaps []Gap, err error) {
+	file, line := s.turnFile(a.Conversation), s.line(a, call)
 	err = s.locked(ctx, func() error {
 		r := Record{Time: a.Now, Reason: BeforeDiscard, Client: a.Client, Conversation: a.Conversation}
 		root, err := s.look(ctx, &r)
 		if err != nil {
 			return err
 		}
-		lacking = s.lacking(root, call.Loses)
+		gaps = s.gaps(root, call.Loses)
 		if turn := readCalls(file); turn.goOn(a.Now) {
 			_ = appendCall(file, 0, line)
-			r.Start = turn.Start
+			if r.Start = turn.Start; !call.Discards && len(call.Deletes) == 0 {
+				return nil // a second hook on the same call has begun the turn
+			}
 			return s.add(&r)
 		}
 		if _, err := s.endTurn(file, r, true); err != nil {
@@ -117,7 +148,7 @@ func (s *Store) Before(ctx context.Context, a Agent, call Call) (lacking map[str
 		line.Start = r.ID
 		return appendCall(file, os.O_CREATE, line)
 	})
-	return lacking, err
+	return gaps, err
 }
 
 // After notes that a call has returned. If the turn is then interrupted, what

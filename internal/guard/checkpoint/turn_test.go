@@ -103,7 +103,7 @@ func TestAnInterruptedTurnIsUndoneButForLaterEdits(t *testing.T) {
 			_, err := p.EndTurn(background, agent("one"), true)
 			p.must(err)
 		}
-		if plan, _ := p.undo(Request{}); !plan.Unfinished || p.InTurn(agent("one")) {
+		if plan, _ := p.undo(Request{}); !plan.Unfinished || p.Began("one") {
 			t.Error("the turn passes for finished, or goes on after the undo")
 		}
 		p.equal(p.sh(`cat a b`), "0\nmine\n")

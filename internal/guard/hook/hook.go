@@ -32,8 +32,10 @@ type Hook struct {
 	User    bool
 	Process client.Process
 	Now     time.Time
-	// Deadline replaces the constant, if set.
-	Deadline time.Duration
+	// Deadline and CheckpointDeadline replace the constants, if set.
+	Deadline, CheckpointDeadline time.Duration
+	// Heeler is the program that looks after checkpoints in the background, if any.
+	Heeler string
 	// Status returns the start status of the project at root.
 	Status func(root string) string
 }

@@ -8,6 +8,7 @@ import (
 	"heeler/internal/content"
 	"heeler/internal/fsys"
 	"heeler/internal/guard"
+	"heeler/internal/guard/checkpoint"
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 )
@@ -92,7 +93,7 @@ func brokenPolicy(root string, err error) action.Verdict {
 func (h *Hook) env() guard.Env {
 	env := guard.SystemEnv()
 	if home, err := state.Home(h.Process.Getenv); err == nil {
-		env.Own = append(env.Own, home)
+		env.Own, env.Checkpoints = append(env.Own, home), checkpoint.Home(home)
 	}
 	for _, pack := range h.Packs {
 		if dir := pack.User.Dir; dir.Variable != "" && filepath.IsAbs(h.Process.Getenv(dir.Variable)) {

@@ -1,0 +1,73 @@
+package demo
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"heeler/internal/client"
+	"heeler/internal/fsys"
+)
+
+// Undo is the wrecking of the scratch repository, and its coming back.
+type Undo struct {
+	// Call passed the guard, and the demo then did what Wreck says in its place.
+	Call  string `json:"call"`
+	Wreck string `json:"wreck"`
+	// Output is what `heeler undo --yes` printed.
+	Output string `json:"output"`
+	// Restored says that every byte and mode is as before.
+	Restored bool `json:"restored"`
+}
+
+// undo returns nil without git, which checkpoints need.
+func undo(heeler, root string) (*Undo, error) {
+	if _, err := exec.LookPath("git"); err != nil {
+		return nil, nil //nolint:nilerr // the rest of the demo works without
+	}
+	u := &Undo{Call: "./tidy.sh", Wreck: "deleted src/ and .env, overwrote go.mod, and left junk.txt"}
+	before, err := picture(root)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := call(heeler, root, client.Shell(u.Call)); err != nil {
+		return nil, err
+	}
+	at := func(name string) string { return filepath.Join(root, name) }
+	if err := errors.Join(os.RemoveAll(at("src")), os.Remove(at(".env")), fsys.WriteFile(at("go.mod"), nil, 0o644), fsys.WriteFile(at("junk.txt"), nil, 0o644)); err != nil {
+		return nil, err
+	}
+	if err := endTurn(heeler, root); err != nil {
+		return nil, err
+	}
+	out, err := command(heeler, root, "undo", "--yes").CombinedOutput()
+	if err != nil {
+		return nil, fmt.Errorf("the undo failed: %s (%w)", out, err)
+	}
+	after, err := picture(root)
+	u.Output, u.Restored = string(out), maps.Equal(before, after)
+	return u, err
+}
+
+// command returns heeler, with a state folder in the scratch one.
+func command(heeler, root string, args ...string) *exec.Cmd {
+	cmd := exec.Command(heeler, args...)
+	cmd.Dir, cmd.Env = root, append(os.Environ(), "HEELER_STATE_DIR="+filepath.Join(filepath.Dir(root), "state"))
+	return cmd
+}
+
+// picture returns the mode and content of each path.
+func picture(root string) (map[string]string, error) {
+	files := map[string]string{}
+	return files, filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
+		if err == nil {
+			content, _ := os.ReadFile(path) // a folder has none
+			files[path] = info.Mode().String() + string(content)
+		}
+		return err
+	})
+}
