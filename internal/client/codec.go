@@ -42,6 +42,12 @@ const (
 	ToolEvent EventKind = iota
 	// StartEvent comes when a conversation starts, resumes or is compacted.
 	StartEvent
+	// AfterEvent comes when a tool call has run, whether it worked or not.
+	AfterEvent
+	// TurnEvent comes when the user has sent a message, and EndEvent when the agent
+	// has finished answering it.
+	TurnEvent
+	EndEvent
 	// OtherEvent is any event that Heeler has nothing to say to.
 	OtherEvent
 )
@@ -71,7 +77,15 @@ type Event struct {
 	// Done says that the call has been judged and has run, and that only its rules
 	// are wanted.
 	Done bool
+	// Failed says that the call of an AfterEvent did not work.
+	Failed bool
+	// Can says what a reply to this event is able to carry.
+	Can Powers
 }
+
+// Powers are what a reply can do: give the model a note, show the user a line,
+// and replace a call's output.
+type Powers struct{ Note, Notice, Replace bool }
 
 // Answer is what Heeler has to say to an event.
 type Answer struct {
@@ -80,6 +94,8 @@ type Answer struct {
 	Message string
 	// Context is text for the model: the start status, or path-bound rules.
 	Context string
+	// Notice is a line for the user.
+	Notice string
 }
 
 // Reply is what the hook's process writes, and its exit code.

@@ -18,7 +18,9 @@ func undoPredicate(name string) predicate {
 		}}
 	case "checkpoint-store":
 		return predicate{
-			run: func(j *judge, _ *policy.Rule, c *action.Command) bool { return showsCheckpoints(c) || j.opensCheckpoints(c) },
+			run: func(j *judge, _ *policy.Rule, c *action.Command) bool {
+				return showsCheckpoints(c) || j.opensCheckpoints(c)
+			},
 			file: func(j *judge, _ *policy.Rule, s *subject, p place) bool {
 				return s.Kind == action.Read && j.inCheckpoints(p.path)
 			},

@@ -22,7 +22,9 @@ func RunsUnseen(e action.Effect) bool {
 	return e.Kind == action.Run
 }
 
-func listed(words, word string) bool { return word != "" && strings.Contains(" "+words+" ", " "+word+" ") }
+func listed(words, word string) bool {
+	return word != "" && strings.Contains(" "+words+" ", " "+word+" ")
+}
 
 // readers write only what the guard sees in their arguments, and the wrappers
 // among them start only commands that it sees.

@@ -39,7 +39,7 @@ type document struct {
 	Project    Project     `toml:"project"`
 	Network    *AllowList  `toml:"network"`
 	MCP        *AllowList  `toml:"mcp"`
-	Undo *undoTable `toml:"undo"`
+	Undo       *undoTable  `toml:"undo"`
 	Skills     exclusions  `toml:"skills"`
 	Agents     exclusions  `toml:"agents"`
 	Rules      []Rule      `toml:"rule"`

@@ -54,6 +54,7 @@ func fold(docs []*document) (*Policy, error) {
 			return nil, errors.Join(r.errs...)
 		}
 	}
+	f.undo(docs)
 	f.OnMissing = cmp.Or(f.OnMissing, Block)
 	f.Sandbox.Level = cmp.Or(f.Sandbox.Level, Standard)
 	return &f.Policy, nil

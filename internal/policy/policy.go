@@ -45,6 +45,7 @@ type Policy struct {
 	OnMissing OnMissing
 	Sandbox   Sandbox
 	Project   Project
+	Undo      Undo `json:",omitzero"`
 	// Network and MCP are nil where no layer has the table.
 	Network, MCP *AllowList
 	// SkipSkills and SkipAgents name content that is left out.

@@ -68,7 +68,9 @@ func changes(j *Judgement) (call checkpoint.Call, mayChange bool) {
 	return call, call.Unseen || call.Discards || len(call.Writes) > 0
 }
 
-func destructive(stop action.Stop) bool { return stop.Rule == "git-destructive" || stop.Rule == "wide-delete" }
+func destructive(stop action.Stop) bool {
+	return stop.Rule == "git-destructive" || stop.Rule == "wide-delete"
+}
 
 // inTime gives up on a job at the deadline, even one that is stuck in the file system.
 func inTime[T any](h *Hook, job func(context.Context) (T, error)) (result T, err error) {
@@ -110,7 +112,7 @@ func (h *Hook) tend(d *decoded, store *checkpoint.Store, err error) (notice stri
 	if store.NoteTrouble(err); errors.Is(err, checkpoint.ErrTooSlow) {
 		background("--warm")
 	}
-	if !h.canTell(d) || !store.FirstTelling() {
+	if !d.event.Can.Notice || !store.FirstTelling() {
 		return ""
 	}
 	return "heeler: no checkpoint could be taken, so `heeler undo` may not cover this turn: " + checkpoint.Explain(err) + "."
@@ -193,5 +195,3 @@ func (h *Hook) endTurn(d *decoded, roots []string, interrupted bool) (notice str
 	}
 	return "heeler: the agent deleted uncommitted work in " + files + ". `heeler undo` brings it back."
 }
-
-func (h *Hook) canTell(*decoded) bool { return true }

@@ -98,13 +98,17 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 
 	roots := Roots(event.Start)
 	switch {
-	case event.Kind == client.OtherEvent || len(roots) == 0 && h.User:
+	case event.Kind == client.OtherEvent || len(roots) == 0 && (h.User || event.Kind > client.StartEvent):
 		return d.reply(client.Answer{Decision: action.Pass})
 	case len(roots) == 0:
 		return h.fail(d, "no-policy", "there is no .heeler/policy.toml in "+event.Start+" or above it",
 			"Ask the user to restore it from git, or to remove the hook with `heeler uninstall`.")
 	case event.Kind == client.StartEvent:
 		return d.reply(h.start(d, roots))
+	case event.Kind == client.AfterEvent:
+		return d.reply(h.after(d, roots))
+	case event.Kind == client.TurnEvent || event.Kind == client.EndEvent:
+		return d.reply(h.between(d, roots))
 	}
 	return d.reply(h.tool(d, roots))
 }

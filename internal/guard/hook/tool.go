@@ -23,17 +23,17 @@ func (h *Hook) tool(d *decoded, roots []string) client.Answer {
 		h.callReturned(d, roots)
 		return client.Answer{Decision: action.Pass, Context: h.boundRules(d.event, j)}
 	}
-	h.checkpoint(d, &j)
+	notice := h.checkpoint(d, &j)
 	h.log(d, roots[0], j)
 
-	a := client.Answer{Decision: j.Verdict.Decision()}
+	a := client.Answer{Decision: j.Verdict.Decision(), Notice: notice}
 	var prompted []action.Stop
 	if a.Decision == action.Ask && d.codec.CanAsk(d.event, j.Verdict, j.Policies[0], client.NewWorkstation(roots[0], d.event.Start, h.Process.Getenv)) {
 		prompted, a.Message = j.Verdict.Stops, Prompt(j.Verdict)
 	}
 	h.asked(d.event, roots[0], prompted)
 	if a.Decision != action.Pass && prompted == nil {
-		return client.Answer{Decision: action.Deny, Message: j.Refusal(d.event.Conversation)}
+		return client.Answer{Decision: action.Deny, Message: j.Refusal(d.event.Conversation), Notice: notice}
 	}
 	if d.event.WantsRules {
 		a.Context = h.boundRules(d.event, j)

@@ -1,0 +1,26 @@
+package hook
+
+import (
+	"strings"
+
+	"heeler/internal/action"
+	"heeler/internal/client"
+)
+
+// after answers a call that has run.
+func (h *Hook) after(d *decoded, roots []string) client.Answer {
+	a := client.Answer{Decision: action.Pass}
+	h.ran(d.event, roots[0])
+	h.callReturned(d, roots)
+	return a
+}
+
+// between answers the start or the end of a turn.
+func (h *Hook) between(d *decoded, roots []string) client.Answer {
+	a := client.Answer{Decision: action.Pass}
+	addLine(&a.Notice, h.endTurn(d, roots, d.event.Kind == client.TurnEvent))
+	return a
+}
+
+// addLine appends a line, if there is one, to a note or a notice.
+func addLine(text *string, line string) { *text = strings.TrimSpace(*text + "\n" + line) }
