@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"heeler/internal/client"
 	"heeler/internal/fsys"
@@ -41,7 +42,9 @@ func undo(heeler, root string) (*Undo, error) {
 	if err := errors.Join(os.RemoveAll(at("src")), os.Remove(at(".env")), fsys.WriteFile(at("go.mod"), nil, 0o644), fsys.WriteFile(at("junk.txt"), nil, 0o644)); err != nil {
 		return nil, err
 	}
-	if err := endTurn(heeler, root); err != nil {
+	end := command(heeler, root, "hook", demoClient)
+	end.Stdin = strings.NewReader(`{"hook_event_name":"Stop"}`)
+	if err := end.Run(); err != nil {
 		return nil, err
 	}
 	out, err := command(heeler, root, "undo", "--yes").CombinedOutput()
