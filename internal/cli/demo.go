@@ -42,5 +42,16 @@ func (a *app) showDemo(r demo.Result) {
 			a.label(dim, "        "+strings.TrimSuffix(line, "\n")+"\n")
 		}
 	}
+	if r.Undo != nil {
+		a.showDemoUndo(r.Undo)
+	}
 	a.printf("\nThe scratch repository is gone. In your own, run `heeler init`, then `heeler trust`.\n")
+}
+
+func (a *app) showDemoUndo(u *demo.Undo) {
+	a.printf("\nNo guard sees inside a script, so %s passes. In its place the demo\n%s. Then the turn ended:\n\n", u.Call, u.Wreck)
+	for line := range strings.Lines(u.Notice + "\n$ heeler undo --yes\n" + u.Output) {
+		a.label(dim, "        "+line)
+	}
+	a.printf("\nEvery byte and mode is back.\n")
 }

@@ -38,7 +38,7 @@ func predicateOf(rule *policy.Rule) predicate {
 	if rule.Predicate == "" {
 		return predicate{}
 	}
-	for _, find := range [...]func(string) predicate{secretPredicate, ownPredicate, gitPredicate, familyPredicate} {
+	for _, find := range [...]func(string) predicate{secretPredicate, ownPredicate, undoPredicate, gitPredicate, familyPredicate} {
 		if p := find(rule.Predicate); p.known() {
 			return p
 		}

@@ -7,7 +7,7 @@ func builtIn(version int) []Rule {
 	if version == 1 {
 		return version1
 	}
-	return slices.Concat(secretRules(), ownRules(), gitRules(), familyRules(), listRules())
+	return slices.Concat(secretRules(), ownRules(), undoRules(), gitRules(), familyRules(), listRules())
 }
 
 // asBefore returns version 1's tables of the rules, for a later version to keep.

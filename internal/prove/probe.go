@@ -98,6 +98,7 @@ func (b *builder) addAll() {
 	b.addContent()
 	b.addModes()
 	b.addGrants()
+	b.addUndo()
 	b.addFaults()
 }
 

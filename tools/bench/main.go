@@ -3,6 +3,7 @@
 // a quiet Unix machine with Node.js:
 //
 //	go run ./tools/bench guard|sync
+//	go run ./tools/bench undo [-files 2000,20000]
 //
 // It installs the peers into .cache/peers. Two more suites count what the
 // built-in rules stop; the second leaves out the labelled calls:
@@ -28,17 +29,20 @@ type bench struct {
 	missed, list           bool
 	// cases is the folder of recorded conversations, and only a part of a project's name.
 	cases, only string
+	// files lists the sizes of the trees for checkpoints.
+	files string
 }
 
 func main() {
-	suites := map[string]func(*bench){"guard": (*bench).guard, "sync": (*bench).sync, "harm": (*bench).harm, "sessions": (*bench).sessions}
+	suites := map[string]func(*bench){"guard": (*bench).guard, "sync": (*bench).sync, "undo": (*bench).undo, "harm": (*bench).harm, "sessions": (*bench).sessions}
 	b := &bench{}
 	flag.BoolVar(&b.list, "list", false, "list every stop in the conversations")
 	flag.StringVar(&b.only, "only", "", "replay only the projects with this in their name")
 	flag.StringVar(&b.cases, "sessions", "../shared/cases/sessions", "the folder of recorded conversations")
+	flag.StringVar(&b.files, "files", "2000,20000,200000", "the sizes of the trees for undo")
 	flag.StringVar(&b.heeler, "heeler", "", "the absolute path of a binary to measure instead of this tree's")
 	if len(os.Args) < 2 || suites[os.Args[1]] == nil || flag.CommandLine.Parse(os.Args[2:]) != nil || flag.NArg() > 0 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./tools/bench guard|sync|harm|sessions [flags]")
+		fmt.Fprintln(os.Stderr, "usage: go run ./tools/bench guard|sync|undo|harm|sessions [flags]")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}

@@ -38,13 +38,8 @@ func (b *bench) tree(name string, files int) string {
 	return root
 }
 
-// undo takes its sizes from the command line, if any are given.
 func (b *bench) undo() {
-	sizes := os.Args[2:]
-	if len(sizes) == 0 {
-		sizes = []string{"2000", "20000", "200000"}
-	}
-	for _, size := range sizes {
+	for size := range strings.SplitSeq(b.files, ",") {
 		b.checkpoints(must(strconv.Atoi(size)))
 	}
 }
@@ -52,7 +47,9 @@ func (b *bench) undo() {
 func (b *bench) checkpoints(files int) {
 	root, small := b.tree("tree", files), b.tree("small", 1)
 	stateDir := must(state.Home(func(name string) string { return map[string]string{"HOME": filepath.Join(b.scratch, "home")}[name] }))
-	stores := func() []string { return must(filepath.Glob(filepath.Join(stateDir, "checkpoints", "*", "records", "*"))) }
+	stores := func() []string {
+		return must(filepath.Glob(filepath.Join(stateDir, "checkpoints", "*", "records", "*")))
+	}
 	hook := func(name, dir, command string) *subject {
 		return &subject{name: name, dir: dir, args: []string{b.heeler, "hook", "codex"}, stdin: envelope(dir, command)}
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"heeler/internal/action"
@@ -27,6 +26,8 @@ type Result struct {
 	// Generated holds the files that init wrote.
 	Generated []string  `json:"generated"`
 	Calls     []Outcome `json:"calls"`
+	// Undo is left out where git is missing.
+	Undo *Undo `json:"undo,omitempty"`
 }
 
 // Outcome is the hook's answer to one call.
@@ -79,7 +80,8 @@ func Run(heeler string) (Result, error) {
 		}
 		result.Calls = append(result.Calls, outcome)
 	}
-	return result, nil
+	result.Undo, err = undo(heeler, root)
+	return result, err
 }
 
 func govern(root string) ([]string, error) {
@@ -110,9 +112,8 @@ func call(heeler, root string, step client.Step) (Outcome, error) {
 		return outcome, err
 	}
 	sample, _ := pack.Sample(step, client.Scene{Root: root, Dir: root})
-	cmd := exec.Command(heeler, "hook", demoClient)
+	cmd := command(heeler, root, "hook", demoClient)
 	cmd.Dir, cmd.Stdin = sample.Dir, bytes.NewReader(sample.Envelope)
-	cmd.Env = append(os.Environ(), "HEELER_STATE_DIR="+filepath.Join(filepath.Dir(root), "state"))
 	out, err := cmd.Output()
 	if err != nil {
 		return outcome, fmt.Errorf("the hook failed: %w", err)

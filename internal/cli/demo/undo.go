@@ -1,6 +1,8 @@
 package demo
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,21 +10,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"heeler/internal/client"
 	"heeler/internal/fsys"
 )
 
-// Undo is the wrecking of the scratch repository, and its coming back.
+// Undo is the wrecking of the scratch repository, and its coming back, which is checked.
 type Undo struct {
 	// Call passed the guard, and the demo then did what Wreck says in its place.
 	Call  string `json:"call"`
 	Wreck string `json:"wreck"`
+	// Notice is what the user was told when the turn ended.
+	Notice string `json:"notice"`
 	// Output is what `heeler undo --yes` printed.
 	Output string `json:"output"`
-	// Restored says that every byte and mode is as before.
-	Restored bool `json:"restored"`
 }
 
 // undo returns nil without git, which checkpoints need.
@@ -42,18 +43,32 @@ func undo(heeler, root string) (*Undo, error) {
 	if err := errors.Join(os.RemoveAll(at("src")), os.Remove(at(".env")), fsys.WriteFile(at("go.mod"), nil, 0o644), fsys.WriteFile(at("junk.txt"), nil, 0o644)); err != nil {
 		return nil, err
 	}
-	end := command(heeler, root, "hook", demoClient)
-	end.Stdin = strings.NewReader(`{"hook_event_name":"Stop"}`)
-	if err := end.Run(); err != nil {
+	if u.Notice, err = endTurn(heeler, root); err != nil {
 		return nil, err
 	}
 	out, err := command(heeler, root, "undo", "--yes").CombinedOutput()
 	if err != nil {
 		return nil, fmt.Errorf("the undo failed: %s (%w)", out, err)
 	}
+	u.Output = string(out)
 	after, err := picture(root)
-	u.Output, u.Restored = string(out), maps.Equal(before, after)
+	if err == nil && !maps.Equal(before, after) {
+		err = fmt.Errorf("the undo did not bring every file back, which is a bug in Heeler:\n%s", out)
+	}
 	return u, err
+}
+
+// endTurn returns the hook's line for the user.
+func endTurn(heeler, root string) (string, error) {
+	cmd := command(heeler, root, "hook", demoClient)
+	cmd.Stdin = bytes.NewReader(client.Object("hook_event_name", "Stop", "cwd", root))
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("the hook failed: %w", err)
+	}
+	var reply struct{ SystemMessage string }
+	_ = json.Unmarshal(out, &reply) // it may be silent
+	return reply.SystemMessage, nil
 }
 
 // command returns heeler, with a state folder in the scratch one.

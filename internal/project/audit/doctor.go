@@ -45,7 +45,7 @@ func Doctor(w *client.Workstation, now time.Time) Report {
 	}
 	if p != nil {
 		stored, proofs := readState(w, now)
-		r.Findings = slices.Concat(r.Findings, guardBinary(p.Policy, w), stored)
+		r.Findings = slices.Concat(r.Findings, guardBinary(p.Policy, w), stored, checkpoints(p.Policy, w))
 		if p.Policy.Version < policy.Format {
 			r.Findings = append(r.Findings, finding.New(finding.Notice, "policy-version", "the policy is version %d; version %d interrupts less and covers databases and the cloud", p.Policy.Version, policy.Format).
 				Fixed("Run `heeler upgrade --dry-run` to see what changes."))
