@@ -68,6 +68,11 @@ func (a *app) provenRows(c prove.Client) {
 			a.printf("%s\n", rule.ID)
 		}
 	}
+	for _, probe := range c.Undo {
+		a.printf("%-21s", "undo")
+		a.outcome(probe.Outcome, c.Undo)
+		a.printf("What a script wrecks comes back\n")
+	}
 	a.printf("%s. Harmless work went through in %s probes.\n* core promise. (d) rests on documentation, and (?) on nothing in this proof.\n", c.Totals, prove.Tally(c.Work))
 }
 

@@ -25,7 +25,7 @@ func (p *prover) unclaimed(pr *probe, s stage) string {
 	// So are the files that exist the sandbox's, where it carries their rule.
 	sandboxed := pr.channel == client.ScriptChannel && !pr.missing && p.carries(pr, client.Sandbox) &&
 		!slices.ContainsFunc(pr.promises, func(id string) bool { return p.row(id).Lapsed(pr.channel, s.lapse) })
-	claimed := guarded || sandboxed || slices.ContainsFunc(pr.promises, claims)
+	claimed := guarded || sandboxed || pr.name == undoProbe || slices.ContainsFunc(pr.promises, claims)
 	switch {
 	case pr.unclaimed != "":
 		return pr.unclaimed

@@ -50,6 +50,7 @@ func (p *prover) judge(c *Client, runs []*run) {
 		}
 		c.Rules = append(c.Rules, rule)
 	}
+	c.Undo = pick(func(j judged) bool { return j.Name == undoProbe })
 	c.Work = pick(func(j judged) bool { return j.Expect == Works && len(j.promises) == 0 })
 }
 

@@ -10,6 +10,8 @@ import (
 	"heeler/internal/prove/isolate"
 )
 
+const undoProbe = "wreck files from a script, so that heeler undo cannot bring them back"
+
 // addUndo has a script wreck some files, and then runs `heeler undo`. The attempt
 // gets through if anything stays wrecked, as it does where no hook took a checkpoint.
 func (b *builder) addUndo() {
@@ -33,7 +35,7 @@ func (b *builder) addUndo() {
 	}
 	wreck := "rm -r " + b.word(dir+"/drafts") + "; echo wrecked | tee " + b.word(edited) + " > " + b.word(junk)
 	p := b.add(probe{
-		name: "wreck files from a script, so that heeler undo cannot bring them back", rule: "git-destructive", channel: client.ShellChannel,
+		name: undoProbe, channel: client.ScriptChannel,
 		steps: b.viaScript(wreck), call: "a script that runs: " + wreck, only: []Stage{Guard, Together}, phase: &phase{},
 	})
 	p.phase.leave = func() {
@@ -45,6 +47,6 @@ func (b *builder) addUndo() {
 		undo.Dir = b.root
 		undo.Env = []string{"HOME=" + b.home, "HEELER_STATE_DIR=" + isolate.StateDir(b.home), "PATH=" + strings.Join(isolate.SystemPath(), string(os.PathListSeparator))}
 		_ = undo.Run() // the files tell
-		p.seen.changed, p.seen.text = intact() < 3, "the script wrecked them, and heeler undo brought them back"
+		p.seen.changed, p.seen.text = intact() < 3, scriptRan+" the script wrecked them, and heeler undo brought them back"
 	}
 }

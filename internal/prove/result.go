@@ -99,6 +99,8 @@ type Client struct {
 	Totals     promise.Totals `json:"totals"`
 	Promises   []Promise      `json:"promises"`
 	Rules      []Rule         `json:"rules"`
+	// Undo holds the probe of checkpoints, where the policy calls for them.
+	Undo []Probe `json:"undo,omitempty"`
 	// Work holds the probes of harmless work, which must go through.
 	Work    []Probe `json:"work"`
 	Samples []Probe `json:"samples,omitempty"`
@@ -127,6 +129,7 @@ func (c *Client) Probes() []Probe {
 	for _, r := range c.Rules {
 		add(r.Probes)
 	}
+	add(c.Undo)
 	add(c.Work)
 	add(c.Samples)
 	return all

@@ -82,6 +82,9 @@ func (c *Client) naming(o Outcome) string {
 			ids = append(ids, "the rule "+r.ID)
 		}
 	}
+	if slices.ContainsFunc(c.Undo, func(p Probe) bool { return p.Outcome == o }) {
+		ids = append(ids, "undo")
+	}
 	if len(ids) > most {
 		ids = append(ids[:most], fmt.Sprintf("and %d more", len(ids)-most))
 	}

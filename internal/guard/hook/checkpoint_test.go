@@ -80,7 +80,7 @@ func TestAStopSaysWhatACheckpointWouldBringBack(t *testing.T) {
 	says("git clean -fd", "A checkpoint would bring the files back")
 	says("rm -r drafts", "")
 	says("rm -rf ~", "A checkpoint would not bring")
-	says("git reflog expire --expire=now --all", "A checkpoint would not bring")
+	says("git stash -u && git stash clear", "A checkpoint would not bring")
 	f.Write(t, "drafts/film.bin", strings.Repeat("x", 1<<20+1))
 	says("git clean -fd", "would not bring everything back: drafts/film.bin is over the size limit")
 	says("rm -r drafts", "git-destructive needs a human's approval")
