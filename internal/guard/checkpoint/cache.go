@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 )
 
 // node is an entry as a walk found it.
@@ -35,25 +34,6 @@ func (n *node) child(name string) *node {
 		return &n.children[i]
 	}
 	return &node{}
-}
-
-// stamp sums up what the system says of a file. One that changed around the
-// start of the walk gets none: it could change again within the clock's tick.
-func stamp(info fs.FileInfo, start time.Time) uint64 {
-	changed, inode := identity(info)
-	tick := 50 * time.Millisecond
-	if changed.Nanosecond() == 0 {
-		tick = 2 * time.Second
-	}
-	if start.Sub(changed) < tick {
-		return 0
-	}
-	var sum uint64
-	for _, part := range [...]uint64{uint64(info.Size()), uint64(info.ModTime().UnixNano()), uint64(changed.UnixNano()), inode, uint64(info.Mode())} {
-		sum = (sum ^ part) * 0x9e3779b97f4a7c15
-		sum ^= sum >> 29
-	}
-	return sum
 }
 
 // cacheFile holds the last walk, so that the next reads only what has changed.

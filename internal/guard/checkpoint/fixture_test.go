@@ -147,8 +147,8 @@ func (p *project) pictureOf(dir string, withGit bool) picture {
 		}
 		// Whatever reads a split index renews the time of its shared part.
 		if withGit && !strings.HasPrefix(info.Name(), "sharedindex.") {
-			changed, _ := identity(info)
-			text += changed.String()
+			s, _ := statusOf(name)
+			text += fmt.Sprint(s.changed)
 		}
 		files[filepath.ToSlash(name[len(dir)+1:])] = fmt.Sprintf("%v %q", info.Mode(), text)
 		return nil

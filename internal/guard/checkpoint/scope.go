@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,12 +40,12 @@ func buildFolder(name string) bool {
 }
 
 // buildFile is the same for a file.
-func buildFile(info fs.FileInfo) bool {
-	switch filepath.Ext(info.Name()) {
+func buildFile(info status) bool {
+	switch filepath.Ext(info.name) {
 	case ".o", ".a", ".so", ".dylib", ".dll", ".exe", ".obj", ".pdb", ".class", ".pyc", ".pyo", ".test", ".tsbuildinfo", ".eslintcache", ".log", ".swp", ".DS_Store":
 		return true
 	case "":
-		return info.Mode()&0o100 != 0 && info.Size() > 1<<20
+		return info.mode&0o100 != 0 && info.size > 1<<20
 	}
 	return false
 }
@@ -63,10 +62,10 @@ func (s *Store) ignoredFolder(dir string) Kind {
 		// What cannot be listed is for the walk to note.
 		infos, _ := list(queue[0], maxIgnoredEntries+1-entries)
 		for _, info := range infos {
-			if name := info.Name(); info.IsDir() && name != ".git" && !dependencyFolder(name) && !buildFolder(name) {
+			if name := info.name; info.mode.IsDir() && name != ".git" && !dependencyFolder(name) && !buildFolder(name) {
 				queue = append(queue, filepath.Join(queue[0], name))
-			} else if info.Size() <= s.File {
-				size += info.Size()
+			} else if info.size <= s.File {
+				size += info.size
 			}
 		}
 		if entries += len(infos); entries > maxIgnoredEntries || size > 2*s.File {
@@ -106,7 +105,7 @@ func (s *Store) repository(top string) *repository {
 		if err != nil {
 			out, _ = git.Command(top, "ls-files", "-z").Output() // with no answer, nothing is tracked
 		}
-		return git.Split(out)
+		return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
 	})
 	return r
 }

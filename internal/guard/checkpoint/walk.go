@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -66,18 +65,6 @@ func (s *Store) snapshot(ctx context.Context) (*node, error) {
 	return root, s.saveWalk(root, size)
 }
 
-// list returns up to limit entries of a folder, or all for -1, sorted by name.
-func list(dir string, limit int) ([]fs.FileInfo, error) {
-	f, err := os.OpenFile(dir, openFlags, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	infos, err := f.Readdir(limit)
-	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
-	return infos, err
-}
-
 // check turns the failure to read an entry into its kind, or ends the walk.
 func (w *walk) check(n *node, err error) (ok bool) {
 	switch {
@@ -98,7 +85,7 @@ func (w *walk) folder(dir string, n, last *node, in scope) {
 	if !w.check(n, err) || w.ctx.Err() != nil {
 		return
 	}
-	if dir == w.Root || slices.ContainsFunc(infos, func(info fs.FileInfo) bool { return info.Name() == ".git" }) {
+	if dir == w.Root || slices.ContainsFunc(infos, func(info status) bool { return info.name == ".git" }) {
 		if dir != w.Root && w.otherWorktree(dir) {
 			n.Entry = Entry{Kind: LeftOut}
 			return
@@ -106,18 +93,18 @@ func (w *walk) folder(dir string, n, last *node, in scope) {
 		in = scope{repo: w.repository(dir)}
 		defer in.repo.ignore.close()
 		n.stamp = 1 // not that of a plain folder, with or without the file
-		if info, err := os.Stat(excludeFile(dir)); err == nil {
-			n.stamp = stamp(info, w.start)
+		if info, err := statusOf(excludeFile(dir)); err == nil {
+			n.stamp = info.stamp(w.start)
 		}
 		in.newRules = n.stamp == 0
 	}
 	// Pipes, sockets and devices have no content.
-	infos = slices.DeleteFunc(infos, func(info fs.FileInfo) bool {
-		return info.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 || info.Name() == partialFile || dir == w.Root && info.Name() == ".git"
+	infos = slices.DeleteFunc(infos, func(info status) bool {
+		return info.mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 || info.name == partialFile || dir == w.Root && info.name == ".git"
 	})
 	n.children = make([]node, len(infos))
 	for i, info := range infos {
-		n.children[i] = node{name: info.Name(), stamp: stamp(info, w.start)}
+		n.children[i] = node{name: info.name, stamp: info.stamp(w.start)}
 	}
 	rules, lastRules := n.child(".gitignore"), last.child(".gitignore")
 	in.newRules = in.newRules || n.stamp != last.stamp || rules.name != lastRules.name || rules.stamp != lastRules.stamp || rules.name != "" && rules.stamp == 0
@@ -127,7 +114,7 @@ func (w *walk) folder(dir string, n, last *node, in scope) {
 	var running sync.WaitGroup
 	for i, info := range infos {
 		child := &n.children[i]
-		if !info.IsDir() {
+		if !info.mode.IsDir() {
 			w.file(dir, info, child, last.child(child.name), in)
 			continue
 		}
@@ -157,12 +144,12 @@ func (w *walk) otherWorktree(dir string) bool {
 }
 
 // markIgnored settles whether git ignores the entries for which that matters.
-func (in scope) markIgnored(dir string, infos []fs.FileInfo, n, last *node) error {
+func (in scope) markIgnored(dir string, infos []status, n, last *node) error {
 	var open []*node
 	for i, info := range infos {
 		child := &n.children[i]
 		switch {
-		case !info.IsDir() && !buildFile(info):
+		case !info.mode.IsDir() && !buildFile(info):
 		case in.ignored:
 			child.ignored = yes
 		default:
@@ -174,7 +161,7 @@ func (in scope) markIgnored(dir string, infos []fs.FileInfo, n, last *node) erro
 	return in.repo.askIgnored(dir, open)
 }
 
-func (w *walk) subfolder(dir string, info fs.FileInfo, n, last *node, in scope) {
+func (w *walk) subfolder(dir string, info status, n, last *node, in scope) {
 	n.stamp = 0 // a folder's is that of its repository's exclude file
 	switch {
 	case n.name == ".git" || dir == w.stateHome:
@@ -192,21 +179,21 @@ func (w *walk) subfolder(dir string, info fs.FileInfo, n, last *node, in scope) 
 		return
 	}
 	in.ignored = n.ignored == yes
-	n.Entry = Entry{Kind: Folder, Mode: info.Mode() & modeBits}
+	n.Entry = Entry{Kind: Folder, Mode: info.mode & modeBits}
 	w.folder(dir, n, last, in)
 }
 
-func (w *walk) file(dir string, info fs.FileInfo, n, last *node, in scope) {
+func (w *walk) file(dir string, info status, n, last *node, in scope) {
 	if n.ignored == yes {
 		in.untracked = LeftOut
 	}
 	switch {
 	case in.untracked != Missing && !in.repo.tracks(filepath.Join(dir, n.name)):
 		n.Kind = in.untracked
-	case info.Size() > w.File && info.Mode().IsRegular():
+	case info.size > w.File && info.mode.IsRegular():
 		n.Kind = TooLarge
-		binary.BigEndian.PutUint64(n.Object[:], uint64(info.Size()))
-		binary.BigEndian.PutUint64(n.Object[8:], uint64(info.ModTime().UnixNano()))
+		binary.BigEndian.PutUint64(n.Object[:], uint64(info.size))
+		binary.BigEndian.PutUint64(n.Object[8:], uint64(info.modified))
 	case n.stamp != 0 && n.stamp == last.stamp && last.hasContent():
 		n.Entry = last.Entry
 	case w.ctx.Err() == nil:
@@ -227,8 +214,8 @@ func (w *walk) file(dir string, info fs.FileInfo, n, last *node, in scope) {
 	}
 }
 
-func (w *walk) read(path string, info fs.FileInfo, n *node, content *bytes.Buffer) error {
-	if !info.Mode().IsRegular() {
+func (w *walk) read(path string, info status, n *node, content *bytes.Buffer) error {
+	if !info.mode.IsRegular() {
 		target, err := os.Readlink(path)
 		n.Kind = Link
 		content.WriteString(target)
@@ -239,9 +226,9 @@ func (w *walk) read(path string, info fs.FileInfo, n *node, content *bytes.Buffe
 		return err
 	}
 	defer f.Close()
-	content.Grow(int(info.Size()) + bytes.MinRead)
+	content.Grow(int(info.size) + bytes.MinRead)
 	size, err := content.ReadFrom(io.LimitReader(f, w.File+1))
-	if n.Entry = (Entry{Kind: File, Mode: info.Mode() & modeBits}); size > w.File {
+	if n.Entry = (Entry{Kind: File, Mode: info.mode & modeBits}); size > w.File {
 		n.Entry = Entry{Kind: TooLarge}
 	}
 	return err

@@ -1,0 +1,35 @@
+package checkpoint
+
+import (
+	"io/fs"
+	"os"
+)
+
+func readFolder(dir string, limit int) ([]status, error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	infos, err := folder.Readdir(limit)
+	entries := make([]status, len(infos))
+	for i, info := range infos {
+		entries[i] = fromInfo(info)
+	}
+	return entries, err
+}
+
+// statusOf follows a link.
+func statusOf(path string) (status, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return status{}, err
+	}
+	return fromInfo(info), nil
+}
+
+// A folder's listing has neither a file's number nor the time of its last change.
+func fromInfo(info fs.FileInfo) status {
+	modified := info.ModTime().UnixNano()
+	return status{name: info.Name(), mode: info.Mode(), size: info.Size(), modified: modified, changed: modified}
+}
