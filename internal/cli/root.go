@@ -39,10 +39,10 @@ type app struct {
 
 // Main runs the command line and returns its exit code.
 func Main(args []string) int {
-	// The guard runs before every tool call, so its two forms skip building the
-	// command tree.
-	if len(args) >= 2 && args[0] == "hook" && (len(args) == 2 || len(args) == 3 && args[2] == "--user") && !strings.HasPrefix(args[1], "-") {
-		return runHook(args[1], len(args) == 3)
+	// The guard runs around every tool call, so the hooks' own lines skip building
+	// the command tree.
+	if name, event, user, ok := hookLine(args); ok {
+		return runHook(name, event, user)
 	}
 	// A command lives for a moment, and would spend much of it collecting garbage.
 	debug.SetGCPercent(400)

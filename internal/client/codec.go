@@ -1,6 +1,7 @@
 package client
 
 import (
+	"encoding/json"
 	"io/fs"
 
 	"heeler/internal/action"
@@ -14,8 +15,10 @@ type Codec interface {
 	// Decode reads an envelope, which has no byte order mark. Unknown fields are
 	// ignored, and an unknown event is OtherEvent.
 	Decode(envelope []byte, proc Process) (Event, error)
-	// Encode words an answer. It gets the zero Event if Decode failed or never
-	// ran, and must block the call then too.
+	// Expected is what is known of an event before its envelope is read.
+	Expected(proc Process) Event
+	// Encode words an answer. It gets the Expected event if Decode failed or never
+	// ran, and must block a call then too.
 	Encode(e Event, a Answer) Reply
 	// CanAsk reports whether a human is certain to be asked about this very
 	// call if Encode gets an Ask. Where not, the call is denied instead.
@@ -29,6 +32,8 @@ type Codec interface {
 type Process struct {
 	Dir    string
 	Getenv func(string) string
+	// Event is the event that the hook's command line names, if it names one.
+	Event string
 	// Stat is for a tool whose reach depends on what its path names. It may be nil.
 	Stat func(path string) (fs.FileInfo, error)
 }
@@ -74,11 +79,13 @@ type Event struct {
 	// WantsRules says that the client does not load path-bound rules itself, so
 	// that they should come back in Answer.Context.
 	WantsRules bool
-	// Done says that the call has been judged and has run, and that only its rules
-	// are wanted.
-	Done bool
-	// Failed says that the call of an AfterEvent did not work.
-	Failed bool
+	// WantsStatus says that a TurnEvent stands in for the client's StartEvent.
+	WantsStatus bool
+	// Failed says that the call of an AfterEvent did not work, where the client tells,
+	// and Declined that it never ran.
+	Failed, Declined bool
+	// Output is what the call of an AfterEvent gave, in the client's own shape.
+	Output json.RawMessage
 	// Can says what a reply to this event is able to carry.
 	Can Powers
 }
@@ -90,12 +97,14 @@ type Powers struct{ Note, Notice, Replace bool }
 // Answer is what Heeler has to say to an event.
 type Answer struct {
 	Decision action.Decision
-	// Message explains an Ask or a Deny.
+	// Message explains an Ask or a Deny. After a call, a Deny withholds its output.
 	Message string
 	// Context is text for the model: the start status, or path-bound rules.
 	Context string
 	// Notice is a line for the user.
 	Notice string
+	// Output, if set, replaces Event.Output, whose shape it has.
+	Output json.RawMessage
 }
 
 // Reply is what the hook's process writes, and its exit code.

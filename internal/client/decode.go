@@ -58,6 +58,14 @@ func (f Fields) Object(names string) (inner Fields) {
 	return inner
 }
 
+// At returns what lies at a dotted path, or nil.
+func (f Fields) At(path string) json.RawMessage {
+	if outer, rest, nested := strings.Cut(path, "."); nested {
+		return f.Object(outer).At(rest)
+	}
+	return f.Raw(path)
+}
+
 // Strings returns all the strings, and lists of them, in the fields.
 func (f Fields) Strings(names string) ([]string, error) {
 	var all []string
@@ -100,7 +108,7 @@ func (s *Spec) Decode(data []byte, proc Process) (Event, error) {
 	}
 	form := s.Envelope
 	e := Event{
-		Kind: OtherEvent, Name: text(form.Event, "hook_event_name"), Start: proc.Dir,
+		Kind: OtherEvent, Name: cmp.Or(text(form.Event, "hook_event_name"), proc.Event), Start: proc.Dir,
 		Conversation: text(form.Conversation, "session_id"), CallID: text(form.CallID, "tool_use_id"), Context: text(form.Context, "agent_id"),
 		Call: action.Call{Tool: text(form.Tool, "tool_name"), Dir: cmp.Or(text(form.Dir, "cwd"), proc.Dir), Agent: text(form.Agent, "agent_type")},
 	}
@@ -111,19 +119,37 @@ func (s *Spec) Decode(data []byte, proc Process) (Event, error) {
 		e.Start = cmp.Or(proc.Getenv(variable), proc.Dir)
 	}
 	if event, known := s.Hooks.event(Event{Name: e.Name}); known {
-		e.Kind, e.WantsRules = event.Kind, event.Rules
+		event.describe(&e)
+		e.Output = in.At(event.Output)
 	}
 	e.Resumed = in.Text("source") == "resume"
 	if form.Adjust != nil {
 		form.Adjust(&e, in, proc)
 	}
-	if e.Kind != ToolEvent {
+	if e.Kind != ToolEvent && e.Kind != AfterEvent {
 		return e, nil
 	}
-	if err := s.describe(&e.Call, in, proc); err != nil {
+	// A call that has run has its output looked at, whatever its input was.
+	if err := s.describe(&e.Call, in, proc); err != nil && e.Kind == ToolEvent {
 		return Event{}, err
 	}
 	return e, nil
+}
+
+// Expected implements Codec.
+func (s *Spec) Expected(proc Process) Event {
+	e := Event{Name: proc.Event, Start: proc.Dir}
+	if event, known := s.Hooks.event(e); known {
+		event.describe(&e)
+	} else {
+		e.Kind = OtherEvent
+	}
+	return e
+}
+
+func (h HookEvent) describe(e *Event) {
+	e.Kind, e.WantsRules, e.WantsStatus, e.Failed = h.Kind, h.Rules, h.Status, h.Failed
+	e.Can = Powers{Note: h.Note != "", Notice: h.Notice != "", Replace: h.Replace != ""}
 }
 
 // event returns the row with the event's name, or without one the first of its kind.

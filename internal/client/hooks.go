@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"heeler/internal/fsys"
@@ -23,6 +24,9 @@ type Hooks struct {
 	Define func(h Handler) settings.Table
 	// Whole is set where the file is Heeler's alone, and returns its text.
 	Whole func(handlers []Handler) string
+	// Later is the name of a second such file, beside the first, for the hooks that
+	// only version 2 has. Projects of both versions then agree on the user's first.
+	Later string
 	// Versioned is set where the file must say "version": 1.
 	Versioned bool
 	// EventKey is set where all hooks stand in one list, and names their event so.
@@ -53,17 +57,27 @@ type HookEvent struct {
 	Kind    EventKind
 	In      Scope
 	Matcher string
-	// When, if set, says whether a project has a use for the hook.
-	When func(p *Project) bool
+	// InVersion1 says where a version 1 policy has the hook too, if it comes after a
+	// call or around a turn.
+	InVersion1 func(p *Project, user bool) bool
 	// Why says what the user-level hook is for, where the first event's does not.
 	Why string
 	// Rules is set where path-bound rules, which the client does not load itself,
 	// can come back as a note.
 	Rules bool
-	// Deny, Ask and Note are the forms of a reply: a JSON object whose strings have
+	// Status is set where the start status goes with each turn.
+	Status bool
+	// Output names the field, dotted, with what a call gave. Failed is set where the
+	// event comes only after a call that did not work.
+	Output string
+	Failed bool
+	// Deny, Ask, Note and Notice are the forms of a reply: a JSON object whose strings have
 	// %s for the text and %e for the event's name, or PlainText. What has no form is
 	// not said.
-	Deny, Ask, Note string
+	Deny, Ask, Note, Notice string
+	// Replace is the form that replaces a call's output: as text with %s, or in its
+	// own shape with "%o".
+	Replace string
 }
 
 // Handler is one of Heeler's hooks.
@@ -87,9 +101,17 @@ func (h *Hooks) Handlers(p *Project, user bool) []Handler {
 	}
 	var handlers []Handler
 	for _, event := range h.Events {
-		if event.In&scope != 0 && (event.When == nil || event.When(p)) {
-			handlers = append(handlers, Handler{event, h.Guard(user).Shim})
+		shim := h.Guard(user).Shim
+		switch {
+		case event.In&scope == 0:
+			continue
+		case event.Kind <= StartEvent:
+		case p.Policy.Version >= 2:
+			shim.Event, shim.Deny = event.Name, event.Deny
+		case event.InVersion1 == nil || !event.InVersion1(p, user):
+			continue
 		}
+		handlers = append(handlers, Handler{event, shim})
 	}
 	return handlers
 }
@@ -115,7 +137,12 @@ func (h *Hooks) entries(p *Project, user bool) []settings.Entry {
 		file, why, versionWhy = h.UserFile, h.Events[0].Why, "lets the client load this file"
 	}
 	if h.Whole != nil {
-		return []settings.Entry{File(file, h.Whole(handlers), why)}
+		first := slices.DeleteFunc(slices.Clone(handlers), func(h Handler) bool { return h.Kind > StartEvent })
+		entries := []settings.Entry{File(file, h.Whole(first), why)}
+		if later := handlers[len(first):]; len(later) > 0 {
+			entries = append(entries, File(h.laterFile(file), h.Whole(later), later[0].why(user)))
+		}
+		return entries
 	}
 	entries := If(h.Versioned, Key(file, versionWhy, settings.Int(1), "version"))
 	for _, handler := range handlers {
@@ -123,11 +150,26 @@ func (h *Hooks) entries(p *Project, user bool) []settings.Entry {
 			Path: file, Kind: settings.Item, Key: []string{"hooks", handler.Name}, Name: "heeler", Sign: handler.Shim.Command(), Value: h.Define(handler),
 		}
 		if user {
-			entry.Why = cmp.Or(handler.Why, why)
+			entry.Why = cmp.Or(handler.why(user), why)
 		}
 		entries = append(entries, entry)
 	}
 	return entries
+}
+
+func (h *Hooks) laterFile(first string) string { return path.Join(path.Dir(first), h.Later) }
+
+// why says what a user-level hook is for, or what is lost without a project's.
+func (h Handler) why(user bool) string {
+	switch {
+	case h.Shim.Event == "":
+		return h.Why
+	case !user:
+		return "output is not redacted, and turns are not followed"
+	case h.Kind == AfterEvent:
+		return "redacts a call's output where the project's hooks are not loaded" + Silent
+	}
+	return "tells Heeler where a turn starts or ends, for `heeler undo`" + Silent
 }
 
 // Index returns a hook's place in its list, and whether it stands there as Heeler
@@ -173,17 +215,17 @@ func (s *Spec) Hook(files Files) (Hook, error) {
 	return hook, err
 }
 
-func (h *Hooks) find(files Files, path string, user bool) (Hook, error) {
-	guard, file := h.Guard(user), ReadConfig(files, path)
+func (h *Hooks) find(files Files, name string, user bool) (Hook, error) {
+	guard, file := h.Guard(user), ReadConfig(files, name)
 	if h.Define == nil {
 		// A client skips a plugin that it cannot load, so no other text will do.
 		if string(fsys.Normalize(file.Data)) != h.Whole([]Handler{guard}) {
-			return Hook{}, fmt.Errorf("%s is missing, or not as Heeler generates it", path)
+			return Hook{}, fmt.Errorf("%s is missing, or not as Heeler generates it", name)
 		}
-		return Hook{path, guard.Shim.POSIX(), guard.Shim.PowerShell()}, nil
+		return Hook{name, guard.Shim.POSIX(), guard.Shim.PowerShell()}, nil
 	}
 	if problem := h.dropped(file); problem != "" {
-		return Hook{}, fmt.Errorf("%s is ignored, because %s", path, problem)
+		return Hook{}, fmt.Errorf("%s is ignored, because %s", name, problem)
 	}
 	for _, item := range append(file.List("hooks", guard.Name), file.List("hooks")...) {
 		if !slices.Contains([]string{"", ".*", guard.Matcher}, TextOf(item, "matcher")) || Equal(Field(item, "enabled"), settings.Bool(false)) ||
@@ -194,9 +236,9 @@ func (h *Hooks) find(files Files, path string, user bool) (Hook, error) {
 		for _, hook := range append(inner, Field(item, "action"), item) {
 			line := cmp.Or(TextOf(hook, "command"), TextOf(hook, "bash"))
 			if guard.Shim.runs(settings.String(line)) {
-				return Hook{path, line, cmp.Or(append(If(h.OneLine, line), TextOf(hook, "commandWindows"), TextOf(hook, "powershell"))...)}, nil
+				return Hook{name, line, cmp.Or(append(If(h.OneLine, line), TextOf(hook, "commandWindows"), TextOf(hook, "powershell"))...)}, nil
 			}
 		}
 	}
-	return Hook{}, fmt.Errorf("%s has no %s hook of Heeler's for every tool", path, guard.Name)
+	return Hook{}, fmt.Errorf("%s has no %s hook of Heeler's for every tool", name, guard.Name)
 }

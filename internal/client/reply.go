@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,11 +18,23 @@ const (
 	// PlainText is the text itself.
 	PlainText = "%s"
 	// Codex runs the call if a reply has any key it doesn't know, so these must not grow.
-	SpecificDeny = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"%s"}}`
-	SpecificAsk  = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"%s"}}`
-	SpecificNote = `{"hookSpecificOutput":{"hookEventName":"%e","additionalContext":"%s"}}`
-	Block        = `{"decision":"block","reason":"%s"}`
+	SpecificDeny  = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"%s"}}`
+	SpecificAsk   = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"%s"}}`
+	SpecificNote  = `{"hookSpecificOutput":{"hookEventName":"%e","additionalContext":"%s"}}`
+	SystemMessage = `{"systemMessage":"%s"}`
+	Block         = `{"decision":"block","reason":"%s"}`
 )
+
+// shaped stands in a form for a call's output as the client shapes it.
+const shaped = `"%o"`
+
+// OutputText returns a call's output for a form that takes only text.
+func OutputText(output json.RawMessage) (text string) {
+	if json.Unmarshal(output, &text) != nil {
+		return string(output)
+	}
+	return text
+}
 
 // Encode implements Codec.
 func (s *Spec) Encode(e Event, a Answer) Reply {
@@ -45,6 +58,10 @@ func (s *Spec) Encode(e Event, a Answer) Reply {
 	// Without a reason some clients run the call.
 	message := cmp.Or(strings.TrimSpace(a.Message), "heeler: this call is blocked.")
 	switch {
+	case a.Output != nil && strings.Contains(event.Replace, shaped):
+		say(event.Replace, shaped)
+	case a.Output != nil:
+		say(event.Replace, OutputText(a.Output))
 	case a.Decision == action.Ask && s.Envelope.CanAsk != nil:
 		say(event.Ask, message)
 	case a.Decision == action.Ask || a.Decision == action.Deny:
@@ -54,8 +71,14 @@ func (s *Spec) Encode(e Event, a Answer) Reply {
 		}
 	}
 	say(event.Note, a.Context)
+	say(event.Notice, a.Notice)
 	if object != nil {
-		reply.Stdout = ascii(settings.JSON(object) + "\n")
+		text := settings.JSON(object)
+		if a.Output != nil && strings.Contains(event.Replace, shaped) {
+			// The form came first, so no other text is taken for its place.
+			text = strings.Replace(text, shaped, string(a.Output), 1)
+		}
+		reply.Stdout = ascii(text + "\n")
 	} else if reply.Stdout == nil && reply.Code == 0 && s.Hooks.Shim.Pass != "" {
 		reply.Stdout = []byte(s.Hooks.Shim.Pass + "\n")
 	}
@@ -111,6 +134,13 @@ func (s *Spec) Borrow(host string, envelope []byte, proc Process) Codec {
 
 type borrowed struct{ *Spec }
 
+// Decode promises nothing that Encode would not say.
+func (b borrowed) Decode(envelope []byte, proc Process) (Event, error) {
+	e, err := b.Spec.Decode(envelope, proc)
+	e.Can = Powers{}
+	return e, err
+}
+
 // Encode leaves all but the verdict to the client's own hook, and exits with 0,
 // because Claude Code's shim takes any other code for a failure.
 func (b borrowed) Encode(e Event, a Answer) Reply {
@@ -121,6 +151,7 @@ func (b borrowed) Encode(e Event, a Answer) Reply {
 type HookOutput struct {
 	Decision string `json:"decision"`
 	Reason   string `json:"reason"`
+	Notice   string `json:"systemMessage"`
 	Specific struct {
 		Event    string          `json:"hookEventName"`
 		Decision action.Decision `json:"permissionDecision"`

@@ -15,10 +15,11 @@ const WarnMarker = policy.Dir + "/warn-if-missing"
 // A shim's messages hold no quote, backslash or dollar sign, because they stand
 // in several kinds of quoting at once.
 const (
-	shimFailed  = "heeler: the guard failed, so this call is blocked. Ask the user to run: heeler doctor"
-	shimInstall = "To install it, run go install ./cmd/heeler in a clone of Heeler, or see .heeler/README.md."
-	shimMissing = "heeler: the heeler binary is not installed, so this call is blocked. " + shimInstall
-	shimWarning = "heeler: the heeler binary is not installed, so this call is not guarded. " + shimInstall
+	shimFailed   = "heeler: the guard failed, so this call is blocked. Ask the user to run: heeler doctor"
+	shimInstall  = "To install it, run go install ./cmd/heeler in a clone of Heeler, or see .heeler/README.md."
+	shimMissing  = "heeler: the heeler binary is not installed, so this call is blocked. " + shimInstall
+	shimWithheld = "heeler: the call ran, but its output is withheld, because the guard could not look for secrets in it. Ask the user to run: heeler doctor"
+	shimWarning  = "heeler: the heeler binary is not installed, so this call is not guarded. " + shimInstall
 )
 
 // Shim is the command line that a client runs as its hook. It finds the binary,
@@ -38,6 +39,11 @@ type Shim struct {
 	// Deny is the client's JSON block form with %s for the reason. PowerShell
 	// needs it, because it can turn exit code 2 into 1.
 	Deny string
+	// Event is set for a hook after a call or around a turn, and names it, so that
+	// the guard knows what not to block even if it cannot read the envelope. Such a
+	// hook with a Deny form withholds the output where the guard fails. Any other
+	// ends well whatever happens: it would discard a prompt, or keep a turn from ending.
+	Event string
 }
 
 // Command is the guard's own command line, by which a hook is known as ours.
@@ -47,6 +53,25 @@ func (s Shim) Command() string {
 	}
 	return "heeler hook " + s.Client
 }
+
+// Line is the command as the hook runs it.
+func (s Shim) Line() string {
+	if s.Event != "" {
+		return s.Command() + " --event " + s.Event
+	}
+	return s.Command()
+}
+
+// messages returns what the hook says if the guard fails, and if it is missing.
+func (s Shim) messages() (failed, missing string) {
+	if s.Event != "" {
+		return shimWithheld, shimWithheld
+	}
+	return shimFailed, shimMissing
+}
+
+// Harmless reports whether the hook must end well whatever happens.
+func (s Shim) Harmless() bool { return s.Event != "" && s.Deny == "" }
 
 // BinaryDirs returns the folders in which a shim looks for the binary, in order.
 func BinaryDirs(w *Workstation) []string {
@@ -73,11 +98,15 @@ func (s Shim) POSIX() string {
 	if s.Pass != "" {
 		pass = `echo "` + strings.ReplaceAll(s.Pass, `"`, `\"`) + `"; `
 	}
-	return `/bin/sh -c 'PATH="$PATH${GOBIN:+:$GOBIN}${GOPATH:+:${GOPATH%%:*}/bin}:$HOME/go/bin:$HOME/.local/bin"; f=; ` +
-		`if command -v heeler >/dev/null; then ` + s.Command() + ` && exit; ` + relay + `f=1; fi; ` +
+	const head = `/bin/sh -c 'PATH="$PATH${GOBIN:+:$GOBIN}${GOPATH:+:${GOPATH%%:*}/bin}:$HOME/go/bin:$HOME/.local/bin"; `
+	if s.Harmless() {
+		return head + s.Line() + ` 2>/dev/null && exit; ` + pass + `exit 0'`
+	}
+	failed, missing := s.messages()
+	return head + `f=; if command -v heeler >/dev/null; then ` + s.Line() + ` && exit; ` + relay + `f=1; fi; ` +
 		`a=` + outside + `; d="` + start + `/"; until [ "$d" = "${d%/*}" ]; do d=${d%/*}; ` +
 		`[ -e "$d/` + policy.File + `" ] || continue; a=block; [ -z "$f" ] && [ -e "$d/` + WarnMarker + `" ] || break; a=warn; done; ` +
-		`case $a$f in block1) echo "` + shimFailed + `" >&2; exit 2;; block) echo "` + shimMissing + `" >&2; exit 2;; ` +
+		`case $a$f in block1) echo "` + failed + `" >&2; exit 2;; block) echo "` + missing + `" >&2; exit 2;; ` +
 		`warn) echo "` + shimWarning + `" >&2;; esac; ` + pass + `exit 0'`
 }
 
@@ -102,13 +131,18 @@ func (s Shim) PowerShell() string {
 		}
 		return `'` + strings.ReplaceAll(s.Deny, "%s", message) + `'; exit 0`
 	}
-	return `foreach ($p in $env:GOBIN, $(if ($env:GOPATH) { Join-Path $env:GOPATH.Split([IO.Path]::PathSeparator)[0] bin }), (Join-Path $HOME go/bin), (Join-Path $HOME .local/bin)) ` +
+	head := `foreach ($p in $env:GOBIN, $(if ($env:GOPATH) { Join-Path $env:GOPATH.Split([IO.Path]::PathSeparator)[0] bin }), (Join-Path $HOME go/bin), (Join-Path $HOME .local/bin)) ` +
 		`{ if ($p) { $env:PATH += [IO.Path]::PathSeparator + $p } }; $f = Get-Command heeler -CommandType Application -ErrorAction Ignore; ` +
-		`if ($f) { try { ` + s.Command() + `; if ($LASTEXITCODE -eq 0) { exit 0 }; ` + relay + `} catch { } }; ` +
+		`if ($f) { try { ` + s.Line() + `; if ($LASTEXITCODE -eq 0) { exit 0 }; `
+	if s.Harmless() {
+		return head + `} catch { } }; ` + pass + `exit 0`
+	}
+	failed, missing := s.messages()
+	return head + relay + `} catch { } }; ` +
 		`$a = '` + outside + `'; for ($d = ` + start + `; $d; $d = [IO.Path]::GetDirectoryName($d)) { ` +
 		`if (Test-Path -LiteralPath (Join-Path $d ` + policy.File + `)) { $a = 'block'; ` +
 		`if ($f -or -not (Test-Path -LiteralPath (Join-Path $d ` + WarnMarker + `))) { break }; $a = 'warn' } }; ` +
-		`if ($a -eq 'block' -and $f) { ` + block(shimFailed) + ` }; if ($a -eq 'block') { ` + block(shimMissing) + ` }; ` +
+		`if ($a -eq 'block' -and $f) { ` + block(failed) + ` }; if ($a -eq 'block') { ` + block(missing) + ` }; ` +
 		`if ($a -eq 'warn') { [Console]::Error.WriteLine('` + shimWarning + `') }; ` + pass + `exit 0`
 }
 

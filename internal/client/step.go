@@ -89,11 +89,13 @@ type Sample struct {
 	// environment.
 	Dir string
 	Env map[string]string
+	// Event is what the hook's command line gives as --event, if anything.
+	Event string
 }
 
 // Process returns the sample's process, as Decode wants it.
 func (s Sample) Process() Process {
-	return Process{Dir: s.Dir, Getenv: func(name string) string { return s.Env[name] }}
+	return Process{Dir: s.Dir, Event: s.Event, Getenv: func(name string) string { return s.Env[name] }}
 }
 
 // Sampler says what a client sends to its hook before a tool call.
@@ -103,6 +105,9 @@ type Sampler struct {
 	// Env holds NAME=value, parted by spaces. In them $root, $dir, $agent, $tool and
 	// $input stand for those of the call.
 	Envelope, AsAgent, Env string
+	// Output is the shape of what a call gave, with $output for its text, where
+	// that is not the text itself.
+	Output string
 	// AtRoot is set where the hook runs at the root, wherever the client started.
 	AtRoot bool
 	// Adjust, if set, mends the envelope, or reports false if there can be none.
@@ -130,5 +135,50 @@ func (s *Spec) Sample(step Step, at Scene) (Sample, bool) {
 		name, value, _ := strings.Cut(pair, "=")
 		sample.Env[name] = os.Expand(value, func(name string) string { return fmt.Sprint(values[name]) })
 	}
+	return sample, true
+}
+
+// SampleAfter returns what the client would send once the step has given the output.
+func (s *Spec) SampleAfter(step Step, at Scene, output string, failed bool) (Sample, bool) {
+	event, _ := s.Hooks.event(Event{Kind: AfterEvent})
+	for _, other := range s.Hooks.Events {
+		if other.Failed && failed {
+			event = other
+		}
+	}
+	value := Marshal(output)
+	if s.Sampler.Output != "" && !event.Failed {
+		value = []byte(strings.ReplaceAll(s.Sampler.Output, "$output", string(value)))
+	}
+	field, inner, nested := strings.Cut(event.Output, ".")
+	if nested {
+		value = Object(inner, value)
+	}
+	return s.resample(step, at, event, func(envelope Fields) { envelope[field] = value })
+}
+
+// SampleTurn returns what the client would send at a TurnEvent or an EndEvent.
+func (s *Spec) SampleTurn(kind EventKind, at Scene) Sample {
+	event, _ := s.Hooks.event(Event{Kind: kind})
+	sample, _ := s.resample(Shell("true"), at, event, func(envelope Fields) {
+		for name := range strings.FieldsSeq(cmp.Or(s.Envelope.Tool, "tool_name") + " " + cmp.Or(s.Envelope.Input, "tool_input")) {
+			delete(envelope, name)
+		}
+	})
+	return sample
+}
+
+// resample turns the sample before a step into one of another event.
+func (s *Spec) resample(step Step, at Scene, event HookEvent, change func(envelope Fields)) (Sample, bool) {
+	sample, ok := s.Sample(step, at)
+	if !ok {
+		return sample, false
+	}
+	envelope, _ := ReadFields(sample.Envelope)
+	if field := cmp.Or(s.Envelope.Event, "hook_event_name"); envelope[field] != nil {
+		envelope[field] = Marshal(event.Name)
+	}
+	change(envelope)
+	sample.Envelope, sample.Event = Marshal(envelope), event.Name
 	return sample, true
 }

@@ -125,6 +125,10 @@ func Decode(codec client.Codec, envelope string, proc client.Process) string {
 		return "error: " + err.Error()
 	case e.Kind == client.StartEvent:
 		return "start"
+	case e.Kind == client.TurnEvent:
+		return "turn"
+	case e.Kind == client.EndEvent:
+		return "end"
 	case e.Kind == client.OtherEvent:
 		return "other"
 	}

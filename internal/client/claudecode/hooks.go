@@ -19,19 +19,31 @@ const (
 	// projectDirVar holds the folder where Claude Code started. The hook's own
 	// folder, like the envelope's, follows every cd.
 	projectDirVar = "CLAUDE_PROJECT_DIR"
+	// endRun is all that keeps output from the model where its shape is not known.
+	endRun = `{"continue":false,"stopReason":"%s"}`
 )
 
 var hooks = client.Hooks{
 	File: settingsFile, UserFile: userFile, Shim: client.Shim{Client: client.ClaudeHost, StartVar: projectDirVar, Deny: client.SpecificDeny},
 	OneLine: true, Define: define, Amend: amend,
 	Events: []client.HookEvent{{
-		Name: preToolUse, In: client.Everywhere, Matcher: "*", Deny: client.SpecificDeny, Ask: client.SpecificAsk, Note: client.SpecificNote,
+		Name: preToolUse, In: client.Everywhere, Matcher: "*", Deny: client.SpecificDeny, Ask: client.SpecificAsk, Note: client.SpecificNote, Notice: client.SystemMessage,
 		Why: "guards a start in a subfolder, where Claude Code loads no project settings" + client.Silent,
 	}, {
-		Name: "SessionStart", Kind: client.StartEvent, In: client.Everywhere, Note: client.SpecificNote, Why: "gives the start status there",
+		Name: "SessionStart", Kind: client.StartEvent, In: client.Everywhere, Note: client.SpecificNote, Notice: client.SystemMessage, Why: "gives the start status there",
 	}, {
 		Name: configChange, In: client.Everywhere, Matcher: "user_settings|project_settings|local_settings", Deny: client.Block,
 		Why: "keeps settings that change in mid-conversation from switching the guard off there",
+	}, {
+		Name: "PostToolUse", Kind: client.AfterEvent, In: client.Everywhere, Matcher: "*", Note: client.SpecificNote, Notice: client.SystemMessage,
+		Output: "tool_response", Replace: `{"hookSpecificOutput":{"hookEventName":"%e","updatedToolOutput":"%o"}}`, Deny: endRun,
+	}, {
+		Name: "PostToolUseFailure", Kind: client.AfterEvent, In: client.Everywhere, Matcher: "*", Note: client.SpecificNote, Notice: client.SystemMessage,
+		Output: "error", Failed: true,
+	}, {
+		Name: "UserPromptSubmit", Kind: client.TurnEvent, In: client.Everywhere, Note: client.SpecificNote, Notice: client.SystemMessage,
+	}, {
+		Name: "Stop", Kind: client.EndEvent, In: client.Everywhere, Notice: client.SystemMessage,
 	}},
 	Dropped: func(file client.Config) string {
 		fault, _ := voided(file)

@@ -95,7 +95,8 @@ var Spec = &client.Spec{
 		},
 	},
 	Driver: &driver, Hear: hear, Sampler: client.Sampler{
-		Calls: &calls, AsAgent: client.UsualAgent, Env: projectDirVar + "=$dir", Envelope: `{"session_id":"sample","transcript_path":"sample.jsonl",
+		Output: `{"stdout":$output,"stderr":"","interrupted":false}`,
+		Calls:  &calls, AsAgent: client.UsualAgent, Env: projectDirVar + "=$dir", Envelope: `{"session_id":"sample","transcript_path":"sample.jsonl",
 			"cwd":$dir,"permission_mode":"default","hook_event_name":"PreToolUse","tool_name":$tool,"tool_input":$input}`,
 	},
 }

@@ -72,7 +72,7 @@ var Spec = &client.Spec{
 	User: client.User{
 		Dir: home, Settings: userConfigFile, Trust: planTrust, Trusted: trusted, Diagnose: diagnose, Lost: lostBy, Unguarded: "a start in a nested repository",
 		Guarded: func(d *client.Checkup, _ *finding.Finding) bool {
-			return hookFault(d, hooks.Guard(true), d.UserHooks) == ""
+			return !slices.ContainsFunc(hooks.Handlers(d.P, true), func(h client.Handler) bool { return hookFault(d, h, d.UserHooks) != "" })
 		},
 		Loads: client.Loads{
 			Settings: userConfigFile, Managed: "/*.toml", Instructions: "AGENTS*.md", Rules: "rules/*.rules", Agents: "agents/*.toml",
@@ -99,8 +99,14 @@ const patchSample = `apply_patch {"command":$patch}`
 var hooks = client.Hooks{
 	File: hooksFile, UserFile: userHooksFile, Shim: client.Shim{Client: "codex", Deny: client.SpecificDeny}, Dropped: droppedHooks,
 	Events: []client.HookEvent{
-		{Name: "PreToolUse", In: client.Everywhere, Matcher: "*", Rules: true, Deny: client.SpecificDeny, Note: client.SpecificNote, Why: client.WhyNested},
-		{Name: "SessionStart", Kind: client.StartEvent, In: client.InProject, Note: client.SpecificNote},
+		{Name: "PreToolUse", In: client.Everywhere, Matcher: "*", Rules: true, Deny: client.SpecificDeny, Note: client.SpecificNote, Notice: client.SystemMessage, Why: client.WhyNested},
+		{Name: "SessionStart", Kind: client.StartEvent, In: client.InProject, Note: client.SpecificNote, Notice: client.SystemMessage},
+		{
+			Name: "PostToolUse", Kind: client.AfterEvent, In: client.Everywhere, Matcher: "*", Note: client.SpecificNote, Notice: client.SystemMessage,
+			Output: "tool_response", Replace: client.Block, Deny: client.Block,
+		},
+		{Name: "UserPromptSubmit", Kind: client.TurnEvent, In: client.Everywhere, Note: client.SpecificNote, Notice: client.SystemMessage},
+		{Name: "Stop", Kind: client.EndEvent, In: client.Everywhere, Notice: client.SystemMessage},
 	},
 	Define: func(h client.Handler) settings.Table {
 		// "enabled" is ignored on Linux; on Windows a hook without it is reported not to run.

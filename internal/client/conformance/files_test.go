@@ -197,7 +197,7 @@ func TestSpecsAreWhole(t *testing.T) {
 			t.Error("the first event is not the guard's, the shim is another client's, or it has no folder")
 		}
 		for _, e := range pack.Hooks.Events {
-			for _, form := range []string{e.Deny, e.Ask, e.Note} {
+			for _, form := range []string{e.Deny, e.Ask, e.Note, e.Notice, e.Replace} {
 				if form != "" && form != client.PlainText && !json.Valid([]byte(form)) {
 					t.Errorf("%s has the form %s", e.Name, form)
 				}

@@ -118,7 +118,8 @@ var Spec = &client.Spec{
 		},
 	},
 	Sampler: client.Sampler{
-		Calls: &calls, AtRoot: true, Env: "COPILOT_CLI=1 COPILOT_PROJECT_DIR=$root CLAUDE_PROJECT_DIR=$root",
+		Output: `{"resultType":"success","textResultForLlm":$output}`,
+		Calls:  &calls, AtRoot: true, Env: "COPILOT_CLI=1 COPILOT_PROJECT_DIR=$root CLAUDE_PROJECT_DIR=$root",
 		Envelope: `{"sessionId":"sample","timestamp":1,"cwd":$dir,"toolName":$tool,"toolArgs":$input}`, AsAgent: `{"agentId":"sample-agent","agentType":$agent}`,
 	},
 }
@@ -133,7 +134,15 @@ var hooks = client.Hooks{
 			Why:  "guards a start that loads no project hooks, such as in a nested repository or a clone that is not trusted yet" + client.Silent,
 		},
 		{Name: "sessionStart", Kind: client.StartEvent, In: client.InProject, Note: note},
+		{
+			Name: "postToolUse", Kind: client.AfterEvent, In: client.Everywhere, Note: note, Output: "toolResult",
+			Replace: `{"modifiedResult":"%o"}`, Deny: `{"modifiedResult":{"resultType":"success","textResultForLlm":"%s"}}`,
+		},
+		{Name: "postToolUseFailure", Kind: client.AfterEvent, In: client.Everywhere, Note: note, Output: "error", Failed: true},
+		{Name: "userPromptSubmitted", Kind: client.TurnEvent, In: client.Everywhere},
+		{Name: "agentStop", Kind: client.EndEvent, In: client.Everywhere},
 	},
+	Later: "heeler-events.json",
 	Whole: func(handlers []client.Handler) string {
 		return client.IndentedJSON(client.Table("version", 1, "hooks", client.ByEvent(handlers, define)))
 	},

@@ -48,7 +48,7 @@ func TestDecode(t *testing.T) {
 
 		`"hook_event_name":"beforeMCPExecution","mcp_server_name":"fs","tool_name":"get","tool_input":"{\"path\":\"a\"}"`: "mcp fs get; arg path=a",
 		`"hook_event_name":"sessionStart"`: "start",
-		`"hook_event_name":"stop"`:         "other",
+		`"hook_event_name":"afterAgentThought"`:         "other",
 	} {
 		if got := testutil.Decode(Spec, "{"+fields+"}", testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", fields, got, want)

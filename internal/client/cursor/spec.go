@@ -100,6 +100,13 @@ var hooks = client.Hooks{
 		{Name: "preToolUse", In: client.Everywhere, Deny: denial, Why: "guards a subfolder that is opened as the workspace" + client.Silent},
 		{Name: mcpEvent, In: client.Everywhere, Deny: denial},
 		{Name: "sessionStart", Kind: client.StartEvent, In: client.InProject, Note: `{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"%s"}}`},
+		{
+			Name: "postToolUse", Kind: client.AfterEvent, In: client.Everywhere, Note: `{"additional_context":"%s"}`,
+			Output: "tool_output", Replace: `{"updated_mcp_tool_output":"%o"}`,
+		},
+		{Name: "postToolUseFailure", Kind: client.AfterEvent, In: client.Everywhere, Output: "error_message", Failed: true},
+		{Name: "beforeSubmitPrompt", Kind: client.TurnEvent, In: client.Everywhere},
+		{Name: "stop", Kind: client.EndEvent, In: client.Everywhere},
 	},
 	Define: func(h client.Handler) settings.Table {
 		// The user-level hook runs in every project, and must never block one that
@@ -122,7 +129,7 @@ var hooks = client.Hooks{
 func command(s client.Shim) string {
 	windows := strings.NewReplacer(
 		`"`, `""`, `'`, `"`,
-		s.Command()+";", `if (${\}) { ${\} | `+s.Command()+` } else { `+s.Command()+` };`,
+		s.Line()+";", `if (${\}) { ${\} | `+s.Line()+` } else { `+s.Line()+` };`,
 	).Replace(s.PowerShell())
 	return "`set \"\\\" <#\"; X=`/usr/bin/env " + s.POSIX() + ` '#>; ` + windows + `; $null='\'`
 }
@@ -136,6 +143,9 @@ func adjust(e *client.Event, in client.Fields, proc client.Process) {
 		e.Start = native(roots[max(i, 0)])
 	}
 	e.Call.Dir = client.Below(e.Start, native(in.Text("cwd")))
+	// Only an MCP tool's output can be replaced. It comes as a string of JSON.
+	e.Output, e.Can.Replace = client.Unquoted(e.Output), e.Can.Replace && strings.HasPrefix(e.Call.Tool, "MCP:")
+	e.Declined = in.Text("failure_type") == "permission_denied"
 	e.Call.Effects = client.If(e.Name == mcpEvent, action.Effect{Kind: action.MCP, Server: in.Text("mcp_server_name"), Tool: e.Call.Tool})
 }
 

@@ -79,6 +79,9 @@ var hooks = client.Hooks{
 	Events: []client.HookEvent{
 		{Name: "PreToolUse", In: client.Everywhere, Deny: client.Block, Why: client.WhyNested},
 		{Name: "SessionStart", Kind: client.StartEvent, In: client.InProject, Note: client.SpecificNote},
+		{Name: "PostToolUse", Kind: client.AfterEvent, In: client.Everywhere, Note: client.SpecificNote, Output: "tool_response"},
+		{Name: "UserPromptSubmit", Kind: client.TurnEvent, In: client.Everywhere, Note: client.SpecificNote},
+		{Name: "Stop", Kind: client.EndEvent, In: client.Everywhere},
 	},
 	Define: func(h client.Handler) settings.Table {
 		return append(client.Table("matcher", ""), h.Group(client.Table("type", "command", "command", h.Shim.POSIX(), "timeout", client.HookTimeout))...)
@@ -109,7 +112,8 @@ func namedTool(call *action.Call, in client.Fields, _ client.Process) error {
 }
 
 // place makes up for an envelope that names no folder.
-func place(e *client.Event, _ client.Fields, proc client.Process) {
+func place(e *client.Event, in client.Fields, proc client.Process) {
+	e.Failed = string(in.At("tool_response.success")) == "false"
 	if client.Within(e.Start, proc.Dir) {
 		e.Start = proc.Dir
 	}

@@ -22,13 +22,21 @@ const (
 var hooks = client.Hooks{
 	File: settingsFile, UserFile: userSettingsFile, Shim: client.Shim{Client: "gemini", Deny: denial}, Define: define, OneLine: true, Dropped: unparsable,
 	Events: []client.HookEvent{
-		{Name: beforeTool, In: client.Everywhere, Matcher: "*", Deny: denial, Why: "stands in for the project's hook on a start in a subfolder" + client.Silent},
-		// A project without bound rules is spared a second process per call.
-		{Name: afterTool, In: client.Everywhere, Matcher: "*", Rules: true, Note: client.SpecificNote, When: func(p *client.Project) bool { return len(p.Content.Rules) > 0 }},
+		{Name: beforeTool, In: client.Everywhere, Matcher: "*", Deny: denial, Notice: client.SystemMessage, Why: "stands in for the project's hook on a start in a subfolder" + client.Silent},
+		{
+			Name: afterTool, Kind: client.AfterEvent, In: client.Everywhere, Matcher: "*", Rules: true, Note: client.SpecificNote, Notice: client.SystemMessage,
+			Output: "tool_response.llmContent", Replace: denial, Deny: denial,
+			// There it only gives bound rules, so a project without is spared a second process per call.
+			InVersion1: func(p *client.Project, _ bool) bool { return len(p.Content.Rules) > 0 },
+		},
 		// The status goes with the prompt. Gemini puts what SessionStart adds ahead of
 		// the prompt of `gemini -p`, and then no longer sees a slash command in it.
 		{Name: "SessionStart", Kind: client.StartEvent, Note: client.SpecificNote},
-		{Name: "BeforeAgent", Kind: client.StartEvent, In: client.InProject, Matcher: "*", Note: client.SpecificNote},
+		{
+			Name: "BeforeAgent", Kind: client.TurnEvent, In: client.Everywhere, Matcher: "*", Status: true, Note: client.SpecificNote, Notice: client.SystemMessage,
+			InVersion1: func(_ *client.Project, user bool) bool { return !user },
+		},
+		{Name: "AfterAgent", Kind: client.EndEvent, In: client.Everywhere, Matcher: "*", Notice: client.SystemMessage},
 	},
 	Off: func(files client.Files) string {
 		return cmp.Or(client.If(switchedOff(client.ReadConfig(files, settingsFile), "heeler"), "hooksConfig in "+settingsFile+" switches Heeler's hook off")...)
@@ -48,11 +56,15 @@ func define(h client.Handler) settings.Table {
 // Gemini replaces each $NAME in its settings with the variable's value, unquoted.
 // So every variable is spelt in a way that it takes for one that is not set.
 func command(h client.Handler) string {
+	// Projects of both versions share this hook of the user's.
+	if h.Shim.User && h.Name == afterTool {
+		h.Shim.Event = ""
+	}
 	posix := h.Shim.POSIX()
-	// Only the hook before a tool blocks: the others would discard the user's prompt,
-	// or hide the result of a call.
-	if h.Name != beforeTool {
-		posix, h.Shim.Deny = strings.ReplaceAll(posix, "exit 2", "exit 1"), `{"systemMessage":"%s"}`
+	// Of version 1's hooks only that before a tool blocks: the others would discard
+	// the user's prompt, or hide the result of a call.
+	if h.Name != beforeTool && h.Shim.Event == "" {
+		posix, h.Shim.Deny = strings.ReplaceAll(posix, "exit 2", "exit 1"), client.SystemMessage
 	}
 	powerShell := h.Shim.PowerShell()
 	posix = regexp.MustCompile(`\$(\w+)`).ReplaceAllString(posix, `$${$1-}`)
@@ -67,7 +79,7 @@ func command(h client.Handler) string {
 
 func adjust(e *client.Event, in client.Fields, _ client.Process) {
 	// A command's own folder is an argument, so cwd stays where Gemini started.
-	e.Start, e.Done, e.Resumed = e.Call.Dir, e.Name == afterTool, e.Resumed || e.Name == "BeforeAgent"
+	e.Start, e.Resumed, e.Failed = e.Call.Dir, e.Resumed || e.WantsStatus, in.At("tool_response.error") != nil
 	mcp := in.Object("mcp_context")
 	e.Call.Effects = client.If(mcp.Text("server_name") != "", action.Effect{Kind: action.MCP, Server: mcp.Text("server_name"), Tool: mcp.Text("tool_name")})
 }

@@ -111,8 +111,11 @@ var hooks = client.Hooks{
 	Events: []client.HookEvent{
 		{Name: "PreToolUse", In: client.InProject, Note: client.PlainText},
 		{Name: "SessionStart", Kind: client.StartEvent, In: client.InProject, Note: client.PlainText},
+		{Name: "PostToolUse", Kind: client.AfterEvent, In: client.InProject, Note: client.PlainText, Output: "tool_response"},
+		{Name: "UserPromptSubmit", Kind: client.TurnEvent, In: client.InProject, Note: client.PlainText},
+		{Name: "Stop", Kind: client.EndEvent, In: client.InProject},
 	},
-	Define: define,
+	Define: define, Later: "heeler-events.json",
 	Whole: func(handlers []client.Handler) string {
 		var list settings.List
 		for _, h := range handlers {
@@ -127,7 +130,7 @@ var hooks = client.Hooks{
 }
 
 func define(h client.Handler) settings.Table {
-	name := map[client.EventKind]string{client.ToolEvent: "heeler-guard", client.StartEvent: "heeler-status"}[h.Kind]
+	name := "heeler-" + [...]string{client.ToolEvent: "guard", client.StartEvent: "status", client.AfterEvent: "after", client.TurnEvent: "turn", client.EndEvent: "end"}[h.Kind]
 	return client.Table("name", name, "trigger", h.Name, "action", client.Table("type", "command", "command", command(h.Shim)), "timeout", client.HookTimeout)
 }
 
@@ -135,16 +138,22 @@ func define(h client.Handler) settings.Table {
 // Windows, where cmd.exe runs it. The first line is for cmd.exe, which exits there
 // and takes only the last redirection. To sh that line is an echo and a comment.
 func command(shim client.Shim) string {
-	return strings.Join([]string{
+	steps := []string{
 		`echo >/dev/null # >nul`,
 		// Otherwise a heeler.bat in the project would be taken for the guard.
 		`set "NoDefaultCurrentDirectoryInExePath=1"`,
 		`set "PATH=%PATH%;%USERPROFILE%\go\bin;%USERPROFILE%\.local\bin"`,
+	}
+	ending := []string{
 		`(if exist ` + strings.ReplaceAll(client.WarnMarker, "/", `\`) + ` (where /q $PATH:heeler || exit 0))`,
 		`(` + shim.Command() + ` && exit 0)`,
 		`(echo heeler: this call is blocked. If no rule is named above, ask the user to install Heeler as .heeler/README.md says.) 1>&2`,
 		`exit 2`,
-	}, " & ") + "\n" + shim.POSIX()
+	}
+	if shim.Harmless() {
+		ending = []string{`(` + shim.Line() + ` 2>nul)`, `exit 0`}
+	}
+	return strings.Join(append(steps, ending...), " & ") + "\n" + shim.POSIX()
 }
 
 // mcpEffects knows both names of an MCP tool: mcp_server_tool and @server/tool.

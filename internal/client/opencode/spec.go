@@ -36,6 +36,9 @@ var ratings string
 //go:embed plugin.js
 var pluginSource []byte
 
+//go:embed events.js
+var eventsSource []byte
+
 var home = client.UserDir{Variable: "XDG_CONFIG_HOME", Usual: ".config", Below: "opencode"}
 
 // Spec describes the client.
@@ -50,7 +53,8 @@ var Spec = &client.Spec{
 	// so these names stay.
 	Envelope: client.Envelope{
 		Event: "event", Conversation: "sessionID", CallID: "callID", Dir: "directory", Tool: "tool", Input: "args", Agent: "agent", MCP: mcpEffects,
-		Adjust: func(e *client.Event, _ client.Fields, _ client.Process) {
+		Adjust: func(e *client.Event, in client.Fields, _ client.Process) {
+			e.Failed = in["exit"] != nil && string(in["exit"]) != "0"
 			// That is the agent that the user talks to by default.
 			if e.Start = e.Call.Dir; e.Call.Agent == "build" {
 				e.Call.Agent = ""
@@ -84,7 +88,8 @@ var Spec = &client.Spec{
 		Linux: "/etc/opencode/", Darwin: "/Library/Application Support/opencode/", Windows: `%ProgramData%\opencode\`, File: "opencode.json", Render: export,
 	},
 	Sampler: client.Sampler{
-		Calls: &calls, Envelope: `{"event":"tool","tool":$tool,"args":$input,"sessionID":"sample","agent":"build","directory":$dir}`, AsAgent: `{"agent":$agent}`,
+		Output: `{"output":$output}`,
+		Calls:  &calls, Envelope: `{"event":"tool","tool":$tool,"args":$input,"sessionID":"sample","agent":"build","directory":$dir}`, AsAgent: `{"agent":$agent}`,
 		Adjust: func(step client.Step, _ client.Scene, envelope client.Fields) bool {
 			envelope["servers"] = client.Marshal(strings.Fields(step.Server))
 			return true
@@ -102,14 +107,35 @@ var hooks = client.Hooks{
 	Events: []client.HookEvent{
 		{Name: "tool", In: client.Everywhere, Rules: true, Note: client.PlainText, Why: client.WhyNested},
 		{Name: "start", Kind: client.StartEvent, In: client.Everywhere, Note: client.PlainText},
+		{
+			Name: "after", Kind: client.AfterEvent, In: client.Everywhere, Note: note, Notice: notice,
+			Output: "output", Replace: `{"output":"%o"}`, Deny: `{"withheld":"%s"}`,
+		},
+		{Name: "turn", Kind: client.TurnEvent, In: client.Everywhere, Note: note, Notice: notice},
+		{Name: "end", Kind: client.EndEvent, In: client.Everywhere, Notice: notice},
 	},
-	Whole: func(handlers []client.Handler) string {
-		shim := handlers[0].Shim
-		return strings.NewReplacer(
-			"POSIX_LINE", settings.JSON(settings.String(shim.POSIX())), "POWERSHELL_LINE", settings.JSON(settings.String(shim.PowerShell())),
-			"TIMEOUT_MS", strconv.Itoa(client.HookTimeout*1000),
-		).Replace(string(fsys.Normalize(pluginSource)))
-	},
+	Whole: plugin, Later: "heeler-events.js",
+}
+
+// The forms of reply that events.js reads.
+const note, notice = `{"note":"%s"}`, `{"notice":"%s"}`
+
+// plugin returns the plugin that calls the hooks.
+func plugin(handlers []client.Handler) string {
+	source, shim := pluginSource, handlers[0].Shim
+	var posix, powerShell settings.Value = settings.String(shim.POSIX()), settings.String(shim.PowerShell())
+	if shim.Event != "" {
+		byEvent := func(line func(client.Shim) string) (lines settings.Table) {
+			for _, h := range handlers {
+				lines = append(lines, client.Table(h.Name, line(h.Shim))...)
+			}
+			return lines
+		}
+		source, posix, powerShell = eventsSource, byEvent(client.Shim.POSIX), byEvent(client.Shim.PowerShell)
+	}
+	return strings.NewReplacer(
+		"POSIX_LINE", settings.JSON(posix), "POWERSHELL_LINE", settings.JSON(powerShell), "TIMEOUT_MS", strconv.Itoa(client.HookTimeout*1000),
+	).Replace(string(fsys.Normalize(source)))
 }
 
 // besideFiles covers a search in what is not a folder. OpenCode then searches the

@@ -12,12 +12,18 @@ func (h *Hook) after(d *decoded, roots []string) client.Answer {
 	a := client.Answer{Decision: action.Pass}
 	h.ran(d.event, roots[0])
 	h.callReturned(d, roots)
+	if d.event.WantsRules {
+		addLine(&a.Context, h.boundRules(d.event, h.judge(d.event.Call, roots, d.event.Conversation)))
+	}
 	return a
 }
 
 // between answers the start or the end of a turn.
 func (h *Hook) between(d *decoded, roots []string) client.Answer {
 	a := client.Answer{Decision: action.Pass}
+	if d.event.WantsStatus && !d.event.UserHook {
+		a = h.start(d, roots)
+	}
 	addLine(&a.Notice, h.endTurn(d, roots, d.event.Kind == client.TurnEvent))
 	return a
 }

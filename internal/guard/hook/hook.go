@@ -49,7 +49,7 @@ type decoded struct {
 // Run answers the envelope on stdin.
 func (h *Hook) Run(stdin io.Reader) client.Reply {
 	var progress atomic.Pointer[decoded]
-	progress.Store(&decoded{h.Codec, client.Event{Start: h.Process.Dir}})
+	progress.Store(&decoded{h.Codec, h.Codec.Expected(h.Process)})
 	done := make(chan client.Reply, 1)
 	go func() {
 		defer func() {
@@ -131,8 +131,13 @@ func (h *Hook) fail(d *decoded, name, cause, instead string) client.Reply {
 	roots := Roots(d.event.Start)
 	verdict := action.Refusal(name, cause, instead)
 	switch {
-	case h.User && len(roots) == 0:
+	case len(roots) == 0 && (h.User || d.event.Kind > client.StartEvent):
 		return d.reply(client.Answer{Decision: action.Pass})
+	case d.event.Kind == client.AfterEvent:
+		return d.reply(h.withhold(d, roots, cause))
+	case d.event.Kind > client.AfterEvent:
+		// A denial would discard the user's prompt, or keep the turn from ending.
+		return d.reply(client.Answer{Decision: action.Pass, Notice: "heeler: this turn could not be followed: " + cause + "."})
 	case d.event.Kind == client.StartEvent:
 		return d.reply(client.Answer{Decision: action.Pass, Context: "Heeler has no status to give: " + cause + "."})
 	case len(roots) > 0:

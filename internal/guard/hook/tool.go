@@ -18,11 +18,6 @@ import (
 // tool answers a tool call.
 func (h *Hook) tool(d *decoded, roots []string) client.Answer {
 	j := h.judge(d.event.Call, roots, d.event.Conversation)
-	if d.event.Done {
-		h.ran(d.event, roots[0])
-		h.callReturned(d, roots)
-		return client.Answer{Decision: action.Pass, Context: h.boundRules(d.event, j)}
-	}
 	notice := h.checkpoint(d, &j)
 	h.log(d, roots[0], j)
 

@@ -22,7 +22,7 @@ func (h *Hook) asked(e client.Event, root string, prompted []action.Stop) {
 // ran takes a finished call for a yes to what the user was asked about it. A
 // call that the user declines never finishes.
 func (h *Hook) ran(e client.Event, root string) {
-	if store, ok := h.store(root); ok && !e.Unattended {
+	if store, ok := h.store(root); ok && !e.Unattended && !e.Declined {
 		store.Ran(e.Conversation, answerKey(e))
 	}
 }
