@@ -71,7 +71,7 @@ func (a *app) undo(ctx context.Context, f undoFlags, paths []string) error {
 	case err != nil:
 		return err
 	case store == nil && f.list:
-		return a.showCheckpoints(nil)
+		return a.showCheckpoints(nil, nil)
 	case store == nil:
 		return checkpoint.ErrNone
 	}
@@ -95,7 +95,7 @@ func (a *app) undo(ctx context.Context, f undoFlags, paths []string) error {
 		if err != nil {
 			return err
 		}
-		return a.showCheckpoints(listings)
+		return a.showCheckpoints(listings, paths)
 	}
 	plan, err := store.Plan(ctx, req)
 	if err != nil {
@@ -132,6 +132,9 @@ func (a *app) carryOut(ctx context.Context, store *checkpoint.Store, plan *check
 	}
 	if a.format == "text" {
 		a.showUndoPlan(plan, diff, f)
+		if trouble := store.Trouble(); trouble != nil {
+			a.showTrouble(trouble)
+		}
 	}
 	var before checkpoint.Record
 	shown := len(plan.Kept)

@@ -90,6 +90,12 @@ func (a *app) showUndoPlan(plan *checkpoint.Plan, diff string, f undoFlags) {
 	}
 }
 
+// showTrouble keeps an undo from seeming to cover a turn that has no checkpoint.
+func (a *app) showTrouble(t *checkpoint.Trouble) {
+	a.label(yellow, fmt.Sprintf("No checkpoint could be taken at %s: %s.\n", t.Time.Local().Format(time.DateTime), t.Cause))
+	a.printf("What an agent did without one counts as your own work; --to ID --force goes back over that too.\n")
+}
+
 func (a *app) undoNotes(word string, notes []checkpoint.Note) {
 	for _, note := range notes[:min(len(notes), mostShown)] {
 		a.label(yellow, fmt.Sprintf("  %-7s ", word))
@@ -113,6 +119,8 @@ func occasion(r checkpoint.Record) string {
 		return "before a turn of " + r.Client
 	case checkpoint.BeforeDiscard:
 		return "before a deletion by " + r.Client
+	case checkpoint.Baseline:
+		return "outside a turn"
 	case checkpoint.TurnEnd:
 		return "after a turn of " + r.Client
 	}
@@ -132,7 +140,7 @@ func undoDiff(store *checkpoint.Store, steps []checkpoint.Change) (string, error
 	return diff.String(), err
 }
 
-func (a *app) showCheckpoints(listings []checkpoint.Listing) error {
+func (a *app) showCheckpoints(listings []checkpoint.Listing, paths []string) error {
 	type row struct {
 		ID           int               `json:"id"`
 		Time         time.Time         `json:"time"`
@@ -152,10 +160,13 @@ func (a *app) showCheckpoints(listings []checkpoint.Listing) error {
 	return a.show(struct {
 		Checkpoints []row `json:"checkpoints"`
 	}{rows}, func() {
-		if len(rows) == 0 {
-			a.printf("There are no checkpoints.\n")
-		} else {
+		switch {
+		case len(rows) > 0:
 			a.table(table)
+		case len(paths) > 0:
+			a.printf("No checkpoint shows a change to %s.\n", oneLine(strings.Join(paths, ", ")))
+		default:
+			a.printf("There are no checkpoints.\n")
 		}
 	})
 }

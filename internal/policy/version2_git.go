@@ -27,7 +27,7 @@ func gitRules() []Rule {
 		{
 			ID: "wide-delete", Effect: action.Deny, Core: true, Predicate: "wide-change",
 			Summary: "deleting the project or folders outside it, or changing all their permissions",
-			Reason:  "A recursive change that wide cannot be undone.",
+			Reason:  "Git cannot undo a recursive change that wide.",
 			Instead: "Name folders inside the project or the temp directory, or ask the user to do it.",
 		},
 	}

@@ -14,13 +14,13 @@ import (
 )
 
 // tree makes a governed repository of committed files: 3 KB each, ten to a folder,
-// beside an ignored node_modules and .env.
+// beside an ignored node_modules and .env. Confinement is off, since its cost is not a checkpoint's.
 func (b *bench) tree(name string, files int) string {
 	root := b.repository(name)
 	b.write(name+"/.gitignore", ".env\nnode_modules/\n")
 	b.write(name+"/.env", "TOKEN=decoy\n")
 	b.write(name+"/node_modules/left-pad/index.js", "")
-	b.write(name+"/.heeler/policy.toml", "version = 2\nclients = [\"codex\"]\n")
+	b.write(name+"/.heeler/policy.toml", "version = 2\nclients = [\"codex\"]\nsandbox.level = \"off\"\n")
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range files {
 		var text strings.Builder

@@ -120,6 +120,9 @@ func (s *Store) List(ctx context.Context, now time.Time, paths []string) ([]List
 	var listings []Listing
 	for i, record := range slices.Backward(records) {
 		end, begins := ends[record.ID]
+		if i > 0 && record.Reason == BeforeDiscard && records[i-1].ID == record.Start && records[i-1].Tree == record.Tree {
+			continue // the start of its turn holds the same
+		}
 		if !begins {
 			end = h.records[i+1]
 		}
@@ -136,4 +139,4 @@ func (s *Store) List(ctx context.Context, now time.Time, paths []string) ([]List
 }
 
 // ErrNone is the answer of a store without checkpoints.
-var ErrNone = errors.New("there is no checkpoint of this folder; hooks take them under a version 2 policy, and `heeler doctor` says whether they do")
+var ErrNone = errors.New("there is no checkpoint of this folder; under a version 2 policy `heeler trust` takes the first, and `heeler doctor` says whether hooks take more")

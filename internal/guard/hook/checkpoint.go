@@ -28,8 +28,16 @@ func (h *Hook) agent(d *decoded) checkpoint.Agent {
 // checkpoint takes the checkpoint that a call needs, and lets the verdict say what
 // follows from it. It returns a line for the user, if there is one.
 func (h *Hook) checkpoint(d *decoded, j *Judgement) (notice string) {
+	if !slices.ContainsFunc(j.Policies, func(p *policy.Policy) bool { return p.Undo != policy.Undo{} }) {
+		return ""
+	}
+	for i, stop := range j.Verdict.Stops {
+		if stop.Rule == wideDelete && stop.Effect.Path != "" && !stop.Effect.Unresolved() {
+			j.Verdict.Stops[i].Loses = []string{filepath.FromSlash(stop.Effect.Path)}
+		}
+	}
 	call, mayChange := changes(j)
-	if !mayChange || !slices.ContainsFunc(j.Policies, func(p *policy.Policy) bool { return p.Undo != policy.Undo{} }) {
+	if !mayChange {
 		return ""
 	}
 	var gaps []checkpoint.Gap
@@ -68,8 +76,10 @@ func changes(j *Judgement) (call checkpoint.Call, mayChange bool) {
 	return call, call.Unseen || call.Discards || len(call.Writes) > 0
 }
 
+const wideDelete = "wide-delete"
+
 func destructive(stop action.Stop) bool {
-	return stop.Rule == "git-destructive" || stop.Rule == "wide-delete"
+	return stop.Rule == "git-destructive" || stop.Rule == wideDelete
 }
 
 // inTime gives up on a job at the deadline, even one that is stuck in the file system.
@@ -115,7 +125,28 @@ func (h *Hook) tend(d *decoded, store *checkpoint.Store, err error) (notice stri
 	if !d.event.Can.Notice || !store.FirstTelling() {
 		return ""
 	}
-	return "heeler: no checkpoint could be taken, so `heeler undo` may not cover this turn: " + checkpoint.Explain(err) + "."
+	return troubleLine(checkpoint.Explain(err))
+}
+
+func troubleLine(cause string) string {
+	return "heeler: no checkpoint could be taken, so `heeler undo` may not cover this turn: " + cause + "."
+}
+
+// tellTrouble passes on a failure that the reply to its own call could not carry.
+// A client that shows the user no line at all leaves that to the agent.
+func (h *Hook) tellTrouble(d *decoded, roots []string, a *client.Answer) {
+	can := d.event.Can
+	store, err := checkpoint.Of(h.Process.Getenv, roots[0], policy.Undo{})
+	if err != nil || !can.Notice && !can.Note {
+		return
+	}
+	switch trouble := store.Trouble(); {
+	case trouble == nil || !store.FirstTelling():
+	case can.Notice:
+		addLine(&a.Notice, troubleLine(trouble.Cause))
+	default:
+		addLine(&a.Context, troubleLine(trouble.Cause)+" Tell the user.")
+	}
 }
 
 // weigh asks the questions that relied on a checkpoint which does not hold the
@@ -134,8 +165,14 @@ func (h *Hook) weigh(v *action.Verdict, gaps []checkpoint.Gap, failure error) {
 		}
 	}
 	for i, stop := range v.Stops {
-		if destructive(stop) {
-			v.Stops[i].Reason = strings.TrimSpace(stop.Reason + " " + outlook(stop, gapsOf(stop, gaps), failure))
+		if !destructive(stop) {
+			continue
+		}
+		// Of a later stop, a message has only the cause.
+		if says := outlook(stop, gapsOf(stop, gaps), failure); i == 0 {
+			v.Stops[i].Reason = strings.TrimSpace(stop.Reason + " " + says)
+		} else {
+			v.Stops[i].Cause += ". " + says
 		}
 	}
 }
@@ -146,12 +183,16 @@ func gapsOf(stop action.Stop, gaps []checkpoint.Gap) []checkpoint.Gap {
 
 func outlook(stop action.Stop, gaps []checkpoint.Gap, failure error) string {
 	switch {
+	case len(stop.Loses) == 0 && stop.Effect.Unresolved():
+		return "A checkpoint would bring back only what lies in the project."
 	case len(stop.Loses) == 0:
 		return "A checkpoint would not bring this back: it holds only the project's working tree."
 	case failure != nil:
 		return "No checkpoint would bring the files back: " + checkpoint.Explain(failure) + "."
 	case len(gaps) > 0:
 		return "A checkpoint would not bring everything back: " + gaps[0].Cause + "."
+	case stop.Rule == wideDelete:
+		return "A checkpoint would bring the files back, with `heeler undo`, but nothing in .git."
 	}
 	return "A checkpoint would bring the files back, with `heeler undo`."
 }

@@ -79,7 +79,10 @@ func TestAStopSaysWhatACheckpointWouldBringBack(t *testing.T) {
 	}
 	says("git clean -fd", "A checkpoint would bring the files back")
 	says("rm -r drafts", "")
-	says("rm -rf ~", "A checkpoint would not bring")
+	says("rm -rf ~/photos", "photos is not inside the project")
+	says("rm -rf *", "A checkpoint would bring the files back, with `heeler undo`, but nothing in .git")
+	says("rm -rf $SOMEWHERE/*", "only what lies in the project")
+	says("echo x >> .github/workflows/ci.yml; git clean -fd", "A checkpoint would bring the files back")
 	says("git stash -u && git stash clear", "A checkpoint would not bring")
 	f.Write(t, "drafts/film.bin", strings.Repeat("x", 1<<20+1))
 	says("git clean -fd", "would not bring everything back: drafts/film.bin is over the size limit")

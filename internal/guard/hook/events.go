@@ -15,6 +15,7 @@ func (h *Hook) after(d *decoded, roots []string) client.Answer {
 	if d.event.WantsRules {
 		addLine(&a.Context, h.boundRules(d.event, h.judge(d.event.Call, roots, d.event.Conversation)))
 	}
+	h.tellTrouble(d, roots, &a)
 	return a
 }
 
@@ -25,6 +26,7 @@ func (h *Hook) between(d *decoded, roots []string) client.Answer {
 		a = h.start(d, roots)
 	}
 	addLine(&a.Notice, h.endTurn(d, roots, d.event.Kind == client.TurnEvent))
+	h.tellTrouble(d, roots, &a)
 	return a
 }
 
