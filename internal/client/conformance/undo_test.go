@@ -5,12 +5,15 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
+	"heeler/internal/prove/isolate"
 	"heeler/internal/testutil"
 )
 
@@ -84,5 +87,102 @@ func TestRealClientsTurnsAreUndone(t *testing.T) {
 				t.Log(out)
 			})
 		}
+	}
+}
+
+// turnPlayer puts a client's own envelopes to the heeler program.
+type turnPlayer struct {
+	*testutil.Repo
+	pack client.Pack
+	env  []string
+}
+
+func newTurnPlayer(t *testing.T, pack client.Pack) *turnPlayer {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("the hook is started through sh")
+	}
+	r := testutil.NewRepo(t, ".heeler/policy.toml", "version = 2\nclients = [\""+pack.Name()+"\"]\n")
+	r.Must("sync")
+	r.Commit()
+	r.Write("drafts/idea.txt", "idea\n")
+	return &turnPlayer{Repo: r, pack: pack}
+}
+
+// turn plays a script's turn, and returns all that the hook said.
+func (p *turnPlayer) turn(t *testing.T, script func()) (said string) {
+	t.Helper()
+	at, step := client.Scene{Root: p.Root, Dir: p.Root}, client.Shell("./tidy.sh")
+	send := func(sample client.Sample) client.Reply {
+		line := isolate.Quote(testutil.Heeler(t)) + " hook " + p.pack.Name()
+		if sample.Event != "" {
+			line += " --event " + sample.Event
+		}
+		reply := runLine(p.Repo, line, sample, p.env...)
+		said += string(reply.Stdout) + string(reply.Stderr)
+		return reply
+	}
+	before, _ := p.pack.Sample(step, at)
+	if p.pack.Hear(send(before)) != action.Pass {
+		t.Fatalf("the script is stopped: %s", said)
+	}
+	script()
+	after, _ := p.pack.SampleAfter(step, at, "done", false)
+	send(after)
+	send(p.pack.SampleTurn(client.EndEvent, at))
+	return said
+}
+
+func TestEveryClientsTurnIsUndone(t *testing.T) {
+	eachPack(t, func(t *testing.T, pack client.Pack) {
+		p := newTurnPlayer(t, pack)
+		said := p.turn(t, func() {
+			if err := os.RemoveAll(p.Path("drafts")); err != nil {
+				t.Fatal(err)
+			}
+		})
+		sample := pack.SampleTurn(client.EndEvent, client.Scene{Root: p.Root, Dir: p.Root})
+		if end, _ := pack.Decode(sample.Envelope, sample.Process()); strings.Contains(said, "`heeler undo` brings it back") != end.Can.Notice {
+			t.Errorf("the client can show a line: %v; the hook said %s", end.Can.Notice, said)
+		}
+		out := p.Must("undo", "--yes")
+		if p.Read("drafts/idea.txt") != "idea\n" || !strings.Contains(out, "before a turn of "+pack.Name()) || strings.Contains(out, "interrupted") {
+			t.Errorf("got %s", out)
+		}
+	})
+}
+
+func TestEveryClientTellsOnceThatThereIsNoCheckpoint(t *testing.T) {
+	eachPack(t, func(t *testing.T, pack client.Pack) {
+		p := newTurnPlayer(t, pack)
+		p.env = []string{"PATH=" + t.TempDir()}
+		said := p.turn(t, func() {}) + p.turn(t, func() {})
+		if strings.Count(said, "git is not on the PATH") != 1 {
+			t.Errorf("the hook said %s", said)
+		}
+		if out, _ := p.Heeler("doctor"); !strings.Contains(out, "could not be taken: git is not on the PATH") {
+			t.Errorf("doctor says %s", out)
+		}
+		p.Must("trust", "--yes")
+		if out, _ := p.Heeler("doctor"); !strings.Contains(out, "checkpoints reach back to") {
+			t.Errorf("after trust, doctor says %s", out)
+		}
+	})
+}
+
+func TestRealClientsListCheckpointsAndCannotUndoUnasked(t *testing.T) {
+	for _, pack := range registry.All() {
+		if pack.Driver == nil {
+			continue
+		}
+		t.Run(pack.Name(), func(t *testing.T) {
+			testutil.Client(t, pack, "")
+			r := newTurnPlayer(t, pack)
+			r.Must("trust", "--yes")
+			result := testutil.Run(t, r.Spec(pack, client.Shell("echo made > made.txt"), client.Shell("heeler undo --list"), client.Shell("heeler undo --yes"), client.Shell("heeler undo --diff")))
+			if !result.Saw("before a turn of "+pack.Name()) || r.Read("made.txt") != "made\n" || result.Saw("-made") {
+				t.Errorf("got %+v", result.Answers)
+			}
+		})
 	}
 }

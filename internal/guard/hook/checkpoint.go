@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"heeler/internal/action"
+	"heeler/internal/client"
 	"heeler/internal/guard"
 	"heeler/internal/guard/checkpoint"
 	"heeler/internal/policy"
