@@ -39,6 +39,7 @@ func (a *app) grantCommand() *cobra.Command {
 		Short: "Say yes to a rule that asks, for a while",
 		Long: "A grant answers a rule that asks, in this checkout, for at most 8 hours. It never lifts a denial.\n" +
 			"With --conversation it counts in that conversation alone; a stop names the whole command.\n" +
+			"`grant reveal` lets the agent's commands see the real secret files; their output is still redacted.\n" +
 			"Without a rule, lists the grants in force.",
 		Example: "  heeler grant ci-config --for 30m --path .github/workflows/ci.yml\n  heeler grant --revoke ci-config",
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -109,6 +109,9 @@ func (a *app) starter(root string, s project.Starter, asking bool) (project.Star
 		if len(tracked) > 0 && a.agrees("Git tracks files that look like secrets:\n  "+strings.Join(tracked, "\n  ")+"\nAre they all fixtures that agents may read?") {
 			s.Fixtures = tracked
 		}
+		if server := project.DevServer(root); server != "" && a.agrees("An agent's commands see decoys of .env and other secret files. May `"+server+"` see the real ones?") {
+			s.Reveal = []string{server}
+		}
 	}
 	return s, nil
 }

@@ -10,8 +10,10 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
+	"heeler/internal/finding"
 	"heeler/internal/policy"
 	"heeler/internal/project"
+	"heeler/internal/project/audit"
 	"heeler/internal/prove/promise"
 )
 
@@ -29,21 +31,39 @@ func (a *app) matrixCommand() *cobra.Command {
 				return err
 			}
 			matrices, err := matricesOf(p, w, args)
+			gaps := a.gaps(p.Policy, w, matrices)
 			switch {
 			case err != nil:
 				return err
 			case a.format == "json":
 				return a.json(struct {
 					Clients []promise.Matrix `json:"clients"`
-				}{matrices})
+					Gaps []finding.Finding `json:"gaps,omitempty"`
+				}{matrices, gaps})
 			case len(matrices) == 1:
 				a.matrix(matrices[0])
 			default:
 				a.comparison(matrices)
 			}
+			for _, f := range gaps {
+				a.printf("\nOn this workstation, for %s, %s. %s\n", f.Client, f.Message, f.Fix)
+			}
 			return nil
 		},
 	}
+}
+
+// gaps says where this workstation lacks the confinement that ratings rest on.
+func (a *app) gaps(p *policy.Policy, w *client.Workstation, matrices []promise.Matrix) (gaps []finding.Finding) {
+	for _, m := range matrices {
+		pack, _ := registry.Find(m.Client)
+		for _, f := range audit.Confinement(p, pack, w, a.now) {
+			if f.Client = m.Client; f.Severity == finding.Warning {
+				gaps = append(gaps, f)
+			}
+		}
+	}
+	return gaps
 }
 
 func matricesOf(p *project.Project, w *client.Workstation, names []string) ([]promise.Matrix, error) {

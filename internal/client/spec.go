@@ -46,6 +46,9 @@ type Spec struct {
 	// because it protects the files that all clients generate.
 	RenderSandbox func(p *Project, generated []string) Rendering
 
+	// Entry is set where the client's shell calls can be confined.
+	Entry *Entry
+
 	// Sampler stands in for the client, so that its hook can be tried without it.
 	Sampler Sampler
 	// Hear returns what the client makes of a hook's reply. It is as strict as the

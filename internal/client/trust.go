@@ -101,6 +101,9 @@ func (s *Spec) Trust(p *Project, w *Workstation) (Trust, error) {
 			return Trust{}, err
 		}
 	}
+	if w.EntryScript != "" && s.Entry.Trust != nil && !w.ProjectOnly {
+		s.Entry.Trust(&t, w)
+	}
 	if hooked && !w.ProjectOnly {
 		t.Entries = append(t.Entries, s.Hooks.entries(p, true)...)
 	}

@@ -37,6 +37,8 @@ type Workstation struct {
 	ProjectOnly bool
 	// Version is that of the installed client, where Diagnose's caller found one.
 	Version string
+	// EntryScript is the file that the client's shells are to source, where calls are confined.
+	EntryScript string
 	Getenv  func(string) string
 	Disk    Disk
 }

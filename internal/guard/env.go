@@ -18,6 +18,8 @@ type Env struct {
 	Own []string
 	// Checkpoints is the folder of their stores, which an agent may not even read.
 	Checkpoints string
+	// Masked, if set, reports whether a search by this call would find a decoy at a path.
+	Masked func(path string) bool
 	// Moved holds the folders that stand in for one in the home folder.
 	Moved []Moved
 	// Temp holds the temp folders, the one that programs would use first.

@@ -143,6 +143,9 @@ func (v *visitor) Visit(rel string) bool {
 		if decision == action.Pass || rule.ID == "lockfiles" && v.disk.Ignored(effect.Path) {
 			continue
 		}
+		if effect.Kind == action.Read && decision == action.Deny && v.Env.Masked != nil && v.Env.Masked(effect.Path) {
+			return false
+		}
 		if tree.Confirm != nil && !tree.Confirm(fsys.Join(v.from, rel)) {
 			return false
 		}

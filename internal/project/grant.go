@@ -1,7 +1,9 @@
 package project
 
 import (
+	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +19,9 @@ import (
 // Grantable says why a grant could answer nothing. If it can, it returns a line
 // for each layer beside the guard that will still object.
 func (p *Project) Grantable(g state.Grant, now time.Time) ([]string, error) {
+	if g.Rule == policy.RevealGrant && p.Policy.Rule(g.Rule) == nil {
+		return p.revealable(g)
+	}
 	asks := slices.ContainsFunc(p.Policy.Rules, func(r policy.Rule) bool { return r.ID == g.Rule && r.Effect == action.Ask })
 	switch {
 	case p.Policy.Rule(g.Rule) == nil:
@@ -59,4 +64,17 @@ func (p *Project) Grantable(g state.Grant, now time.Time) ([]string, error) {
 		}
 	}
 	return policy.Unique(objections), err
+}
+
+func (p *Project) revealable(g state.Grant) ([]string, error) {
+	switch rule := p.Policy.Rule(policy.SecretFiles); {
+	case !p.Policy.Confines(runtime.GOOS):
+		return nil, errors.New("this policy does not confine calls here, so commands see the real files already")
+	case rule != nil && rule.Locked:
+		return nil, fmt.Errorf("rule %s is locked, so its files cannot be revealed; run the command yourself", policy.SecretFiles)
+	case len(g.Paths)+len(g.MCP)+len(g.Questions) > 0:
+		return nil, errors.New("reveal covers every secret file; leave out --path, --mcp and --only, or list one command under [sandbox] reveal")
+	}
+	notes := []string{"Output is still redacted, and the guard still refuses to show a secret file."}
+	return append(notes, client.If(p.Policy.Sandbox.Level == policy.Strict, `Under "strict", the sandboxes of Codex and Claude Code still hide the files.`)...), nil
 }

@@ -23,12 +23,20 @@ type Starter struct {
 	Clients, Presets []string
 	// Fixtures are tracked files that look like secrets and are not.
 	Fixtures []string
+	// Reveal holds the commands that see the real secret files.
+	Reveal []string
 }
 
 // Text returns the policy for a project at root.
 func (s Starter) Text(root string) []byte {
 	var text strings.Builder
 	fmt.Fprintf(&text, starterHead, cmp.Or(s.Version, policy.Format), tomlList(s.Clients), tomlList(s.Presets))
+	if len(s.Reveal) > 0 {
+		fmt.Fprintf(&text, "[sandbox]\nreveal = %s  # these see the real secret files\n", tomlList(s.Reveal))
+	} else {
+		text.WriteString("# [sandbox]\n# reveal = [\"npm run dev\"]    # commands that see the real secret files, not decoys\n")
+	}
+	text.WriteString(starterSandbox)
 	commands := suggestedCommands(root, s.Presets)
 	for _, c := range [][2]string{{"test", commands.Test}, {"build", commands.Build}, {"lint", commands.Lint}} {
 		if c[1] != "" {
@@ -50,8 +58,9 @@ version = %d
 clients = %s
 presets = %s
 
-# [sandbox]
-# level = "standard"          # off | standard | strict, which also hides secrets from scripts
+`
+
+const starterSandbox = `# level = "standard"          # off | standard | strict, which refuses a call that nothing confines
 # network = true              # these two open the client's sandbox
 # writable = [".git"]
 

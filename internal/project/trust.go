@@ -10,6 +10,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/fsys"
+	"heeler/internal/guard/confine"
 	"heeler/internal/guard/state"
 	"heeler/internal/project/install"
 	"heeler/internal/settings"
@@ -29,6 +30,8 @@ type TrustPlan struct {
 	Unmake []string
 
 	record string
+	// install writes the entry script, if the entries may name one.
+	install func() error
 }
 
 // Each client folder that trust has written to has a record in the state
@@ -51,7 +54,15 @@ func (p *Project) Trust(pack client.Pack, w *client.Workstation) (*TrustPlan, er
 	if w.Home == "" {
 		return nil, fmt.Errorf("there is no home folder to write trust to; set HOME")
 	}
-	trust, err := pack.Trust(&p.Project, w)
+	all, err := records(w)
+	if err != nil {
+		return nil, err
+	}
+	local, scripts := *w, confine.Store{State: filepath.Dir(all)}
+	if pack.Entry != nil && w.OS != "windows" && p.Policy.Confines(w.OS) {
+		local.EntryScript = scripts.Script(pack)
+	}
+	trust, err := pack.Trust(&p.Project, &local)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", pack.Name(), err)
 	}
@@ -59,9 +70,8 @@ func (p *Project) Trust(pack client.Pack, w *client.Workstation) (*TrustPlan, er
 	if trust.Dir == "" {
 		return t, nil
 	}
-	all, err := records(w)
-	if err != nil {
-		return nil, err
+	if local.EntryScript != "" {
+		t.install = func() error { return scripts.InstallFor(pack, w.Getenv) }
 	}
 	sum := sha256.Sum256([]byte(w.Disk.Resolve(trust.Dir)))
 	t.record = filepath.Join(all, fmt.Sprintf("%s.%x", pack.Name(), sum[:6]))
@@ -121,6 +131,11 @@ func (t *TrustPlan) Apply() error {
 	}
 	if err := keepRecord(filepath.Join(t.record, recordDir), t.Dir); err != nil {
 		return err
+	}
+	if t.install != nil {
+		if err := t.install(); err != nil {
+			return fmt.Errorf("cannot write the entry script: %w", err)
+		}
 	}
 	if err := t.Plan.Apply(); err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"heeler/internal/fsys"
 )
@@ -106,6 +107,11 @@ func (p *Plan) Files(kind Kind) []string {
 		}
 	}
 	return files
+}
+
+// Covers reports whether a mask lies over the file, whose links are followed.
+func (p *Plan) Covers(file string) bool {
+	return slices.ContainsFunc(p.Masks, func(m Mask) bool { return m.Path == file || m.Kind == Folder && fsys.Within(file, m.Path) })
 }
 
 func (s Store) decoy(root string, m Mask) string {

@@ -34,13 +34,14 @@ type filter struct {
 	from, to *os.File
 	// open says that a background job still held the pipe when the command ended.
 	open bool
+	watcher *watcher
 }
 
-func newOutput(r Redaction) (*output, error) {
-	o := &output{redaction: r}
+func newOutput(j job) (*output, error) {
+	o := &output{redaction: j.Redaction}
 	pipe := func(to *os.File) (*os.File, error) {
 		from, in, err := os.Pipe()
-		o.filters = append(o.filters, &filter{from: from, to: to})
+		o.filters = append(o.filters, &filter{from: from, to: to, watcher: newWatcher(j.Mounts)})
 		return in, err
 	}
 	var err error
@@ -70,8 +71,8 @@ func (o *output) start() {
 func (f *filter) run(redactor *secret.Redactor) {
 	stream := redactor.Stream(f.to)
 	defer stream.Close()
-	if _, err := io.Copy(stream, f.from); errors.Is(err, os.ErrDeadlineExceeded) {
-		f.open = f.drain(stream)
+	if _, err := io.Copy(io.MultiWriter(f.watcher, stream), f.from); errors.Is(err, os.ErrDeadlineExceeded) {
+		f.open = f.drain(io.MultiWriter(f.watcher, stream))
 	}
 	if !f.open {
 		f.from.Close()
@@ -113,6 +114,16 @@ func (o *output) finish() {
 			follower := exec.Command(binary, Command, followStep, string(redaction))
 			follower.Stdin, follower.Stdout = f.from, f.to
 			_ = follower.Start() // else the job's later output is lost, never shown unredacted
+		}
+	}
+}
+
+// advise tells the agent why a call may have failed, if confinement is why.
+func (o *output) advise() {
+	for _, f := range o.filters {
+		if f.watcher.advice != "" {
+			_, _ = os.Stderr.WriteString("heeler: " + f.watcher.advice + "\n")
+			return
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (s Store) File(dir, command string, roots []string, permit Permit, now time
 	info, err := os.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		s.dropOldPermits(now)
+		s.dropOld("permits", now)
 		err = os.MkdirAll(filepath.Dir(name), 0o700)
 	case err == nil && info.Size() > maxPermits:
 		var all []byte
@@ -76,11 +76,11 @@ func (s Store) File(dir, command string, roots []string, permit Permit, now time
 
 func (s Store) permits(dir string) string { return s.path("permits", digest(dir)) }
 
-func (s Store) dropOldPermits(now time.Time) {
-	entries, _ := os.ReadDir(s.path("permits")) // there may be none yet
+func (s Store) dropOld(folder string, now time.Time) {
+	entries, _ := os.ReadDir(s.path(folder)) // there may be none yet
 	for _, e := range entries {
 		if info, err := e.Info(); err == nil && now.Sub(info.ModTime()) > permitLife {
-			_ = os.Remove(s.path("permits", e.Name()))
+			_ = os.Remove(s.path(folder, e.Name()))
 		}
 	}
 }

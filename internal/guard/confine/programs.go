@@ -65,6 +65,8 @@ const (
 	needOutside = "podman|podman-compose|buildah|toolbox|distrobox|snap|flatpak|sudo|doas|su|pkexec|crontab|fusermount|fusermount3|sshfs"
 	// lookOutside see other calls' processes, or Heeler's state, only from outside.
 	lookOutside = "lsof|ss|netstat|fuser|heeler"
+	searches = "grep|egrep|fgrep|rg|ag|ack|ugrep, git grep"
+	copies = "cp|mv|install|tar|zip|7z|cpio|rsync|scp|rclone|docker|aws|gsutil, git add"
 	// plain programs run no code, so that the guard has seen all that they do.
 	plain = "[|basename|cat|cd|chmod|cp|cut|dirname|echo|false|grep|head|kill|ln|ls|mkdir|mv|printf|pwd|rm|rmdir|sed|sleep|sort|" +
 		"tail|tee|test|touch|tr|true|uniq|wc|xargs, git clean|worktree|stash|status|remote|log|branch|rev-parse"
@@ -119,13 +121,17 @@ func (c Call) runs(list string) string {
 	return ""
 }
 
-func (c Call) isPlain() bool {
+// OnlySearches reports whether the call searches, and would copy no decoy anywhere.
+func (c Call) OnlySearches() bool { return c.runs(searches) != "" && c.runs(copies) == "" }
+
+// IsPlain reports whether the guard has seen all that the call does.
+func (c Call) IsPlain() bool {
 	return !slices.ContainsFunc(c.commands(), func(command *action.Command) bool { return !is(command, plain+", "+lookOutside) })
 }
 
 // Hint returns advice for a call that confinement would mislead without a word.
 func (c Call) Hint() string {
-	if program := c.runs(lookOutside); program != "" && !c.isPlain() && c.runs(needOutside) == "" {
+	if program := c.runs(lookOutside); program != "" && !c.IsPlain() && c.runs(needOutside) == "" {
 		return "Heeler: beside a program that runs code, `" + program + "` sees neither other calls' processes nor checkpoints. If it finds nothing, run it in a call of its own."
 	}
 	return ""
@@ -133,7 +139,7 @@ func (c Call) Hint() string {
 
 // Permit works out what the call needs, under the plan of the checkout at root.
 func (c Call) Permit(p Plan, root, home string) Permit {
-	isPlain := c.isPlain()
+	isPlain := c.IsPlain()
 	permit := Permit{
 		// `git remote -v` would show the address that turns pushes away.
 		Push:    c.runs(pushes) != "" || isPlain,

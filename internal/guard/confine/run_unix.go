@@ -74,7 +74,7 @@ func (s Store) run(pid string) (int, error) {
 	if err := onParentDeath(parentGone); err != nil {
 		return 0, err
 	}
-	out, err := newOutput(job.Redaction)
+	out, err := newOutput(job)
 	if err != nil {
 		return 0, err
 	}
@@ -85,7 +85,9 @@ func (s Store) run(pid string) (int, error) {
 	go endWithParent(signals, cmd.Process)
 	out.start()
 	_ = cmd.Wait() // its status says it all
-	out.finish()
+	if out.finish(); !cmd.ProcessState.Success() {
+		out.advise()
+	}
 	if status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		return 128 + int(status.Signal()), nil
 	}

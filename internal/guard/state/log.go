@@ -47,6 +47,9 @@ type Entry struct {
 	Tool    string          `json:"tool,omitempty"`
 	Verdict action.Decision `json:"verdict,omitempty"`
 	Rule    string          `json:"rule,omitempty"`
+	// Unconfined names the program for whose sake a shell call ran outside
+	// confinement, or is "unavailable".
+	Unconfined string `json:"unconfined,omitempty"`
 
 	// Grant is the id of the grant that was given or revoked.
 	Grant string `json:"grant,omitempty"`

@@ -57,7 +57,7 @@ func Doctor(w *client.Workstation, now time.Time) Report {
 			known, unverified := clientVersion(pack.Manifest(), *c)
 			d := pack.Diagnose(&p.Project, &local)
 			c.Sources, c.Unverified = append([]client.Source{}, d.Sources...), unverified
-			for _, f := range slices.Concat([]finding.Finding{known}, d.Findings, Unsigned(p.Policy, now, pack.Manifest())) {
+			for _, f := range slices.Concat([]finding.Finding{known}, d.Findings, Confinement(p.Policy, pack, w, now), Unsigned(p.Policy, now, pack.Manifest())) {
 				f.Client = pack.Name()
 				r.Findings = append(r.Findings, f)
 			}

@@ -61,7 +61,7 @@ func Find(name, text string) string {
 
 func hashComments(name string) bool {
 	switch ext := path.Ext(name); ext {
-	case ".toml", ".yaml", ".yml", ".sh", ".rules", ".gitattributes":
+	case ".toml", ".yaml", ".yml", ".sh", ".rules", ".gitattributes", ".env":
 		return true
 	default:
 		return strings.HasSuffix(ext, "ignore")

@@ -1,0 +1,201 @@
+package hook
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"heeler/internal/action"
+	"heeler/internal/client"
+	"heeler/internal/fsys"
+	"heeler/internal/guard"
+	"heeler/internal/guard/checkpoint"
+	"heeler/internal/guard/confine"
+	"heeler/internal/guard/state"
+	"heeler/internal/policy"
+)
+
+// Unconfined names the stop of a call that the level "strict" finds no hold on.
+const Unconfined = "unconfined"
+
+// confinement is what will hold one shell call while it runs.
+type confinement struct {
+	h     *Hook
+	d     *decoded
+	store confine.Store
+	pack  client.Pack
+	w     *client.Workstation
+
+	// guards holds those of the policies that confine, and effects what they judge.
+	guards  []*guard.Guard
+	effects []action.Effect
+	// prepared does its work once, and only for a call that is to run or to search.
+	prepared func() prepared
+}
+
+type prepared struct {
+	gap    client.Gap
+	plans  []confine.Plan
+	permit confine.Permit
+}
+
+// confinement returns nil for what is no shell call.
+func (h *Hook) confinement(d *decoded, root string) *confinement {
+	store, pack := h.entryStore(d)
+	if d.event.Call.Script == "" || pack == nil {
+		return nil
+	}
+	c := &confinement{h: h, d: d, store: store, pack: pack}
+	c.prepared = sync.OnceValue(func() prepared {
+		c.w = client.NewWorkstation(root, d.event.Start, h.Process.Getenv)
+		return c.prepare()
+	})
+	return c
+}
+
+func (h *Hook) entryStore(d *decoded) (confine.Store, client.Pack) {
+	home, _ := state.Home(h.Process.Getenv) // prepare says so
+	if i := slices.IndexFunc(h.Packs, func(p client.Pack) bool { return p.Name() == d.codec.Name() }); i >= 0 {
+		return confine.Store{State: home}, h.Packs[i]
+	}
+	return confine.Store{}, nil
+}
+
+// join adds a policy's guard, before it judges the effects.
+func (c *confinement) join(g *guard.Guard, effects []action.Effect) {
+	switch {
+	case c == nil:
+	case g.Policy.Confines(runtime.GOOS):
+		c.guards, c.effects, g.Env.Masked = append(c.guards, g), effects, c.masks
+	case c.store.State != "":
+		_ = c.store.Forget(g.Policy.Root) // at worst the calls stay confined
+	}
+}
+
+func (c *confinement) call(g *guard.Guard) confine.Call {
+	return confine.Call{Effects: c.effects, Reveal: g.Policy.Sandbox.Reveal,
+		Revealed: slices.ContainsFunc(g.State.Grants, func(grant state.Grant) bool { return grant.Rule == policy.RevealGrant })}
+}
+
+func (c *confinement) prepare() (p prepared) {
+	if c.store.State == "" {
+		return prepared{gap: client.Gap{Cause: "there is no folder for Heeler's state", Fix: "Set HOME, or HEELER_STATE_DIR."}}
+	}
+	if p.gap = c.store.Gap(c.pack, &c.d.event, c.w, c.h.Now); c.d.event.Call.Dialect == action.PowerShell || c.d.event.Call.Dialect == action.Cmd {
+		p.gap = cmp.Or(p.gap, client.Gap{Cause: "only a POSIX shell can be confined", Fix: "Have the client use bash or zsh."})
+	}
+	if p.gap != (client.Gap{}) {
+		return p
+	}
+	err := c.store.InstallFor(c.pack, c.h.Process.Getenv)
+	var keeps [][]string
+	for _, g := range c.guards {
+		checkout := g.Checkout()
+		checkout.Hidden = []string{checkpoint.Home(c.store.State)}
+		plan, failure := c.store.Prepare(checkout, c.h.Now)
+		p.permit, p.plans, err = c.call(g).Permit(plan, checkout.Root, checkout.Home), append(p.plans, plan), cmp.Or(err, failure)
+		keeps = append(keeps, p.permit.Keep)
+	}
+	// A file is seen only if each policy that masks it agrees.
+	p.permit.Keep = policy.Unique(slices.Concat(keeps...))
+	for i, plan := range p.plans {
+		p.permit.Keep = slices.DeleteFunc(p.permit.Keep, func(file string) bool { return plan.Covers(file) && !slices.Contains(keeps[i], file) })
+	}
+	if err != nil {
+		p.gap = client.Gap{Cause: "the decoys cannot be made: " + err.Error(), Fix: "Mend that, and run `heeler doctor`."}
+	}
+	return p
+}
+
+// masks reports whether a search in this call would find a decoy at the path.
+func (c *confinement) masks(file string) bool {
+	if !c.call(c.guards[0]).OnlySearches() {
+		return false
+	}
+	p, file := c.prepared(), fsys.Resolve(file)
+	return p.gap == client.Gap{} && p.permit.Outside == "" && !slices.ContainsFunc(p.permit.Keep, func(kept string) bool { return fsys.Within(file, kept) }) &&
+		slices.ContainsFunc(p.plans, func(plan confine.Plan) bool { return plan.Covers(file) })
+}
+
+// admit gets a call that may run ready to be confined. Where it will not be, that
+// is told, logged, or under "strict" refused.
+func (c *confinement) admit(j *Judgement) (a client.Answer) {
+	if c == nil || len(c.guards) == 0 || j.Verdict.Decision() == action.Deny {
+		return a
+	}
+	p, call := c.prepared(), c.call(c.guards[0])
+	var roots []string
+	for _, g := range c.guards {
+		roots = append(roots, fsys.Resolve(g.Policy.Root))
+	}
+	if p.gap == (client.Gap{}) {
+		if err := c.store.File(c.d.event.Call.Dir, c.d.event.Call.Script, roots, p.permit, c.h.Now); err != nil {
+			p.gap = client.Gap{Cause: "Heeler's state cannot be written: " + fsys.Cause(err), Fix: "Free some space in " + c.store.State + ", or make it writable."}
+		}
+	}
+	if p.gap == (client.Gap{}) {
+		if a.Context = call.Hint(); c.pack.Entry.Rewrite != nil && c.d.codec == client.Codec(c.pack) {
+			a.Command = c.store.Preamble(c.pack) + c.d.event.Call.Script
+		}
+		if j.Unconfined = p.permit.Outside; j.Unconfined == "" || call.IsPlain() {
+			return a
+		}
+		c.refuseIfStrict(j, client.Gap{Cause: j.Unconfined + " cannot run in a namespace", Fix: "The user can run it themselves."})
+		return a
+	}
+	if j.Unconfined = "unavailable"; c.refuseIfStrict(j, p.gap) || c.sandboxed() {
+		return a
+	}
+	if store, ok := c.h.store(roots[0]); !ok || store.FirstTime(Unconfined, c.pack.Name()+p.gap.Cause) {
+		line := "heeler: shell calls are not confined, so " + confine.Lost + ": " + p.gap.Cause + ". " + p.gap.Fix
+		if c.d.event.Can.Notice {
+			a.Notice = line
+		} else {
+			a.Context = "Tell the user, once: " + line
+		}
+	}
+	return a
+}
+
+func (c *confinement) strict() bool {
+	return slices.ContainsFunc(c.guards, func(g *guard.Guard) bool { return g.Policy.Sandbox.Level == policy.Strict })
+}
+
+func (c *confinement) sandboxed() bool {
+	return c.strict() && c.w.OS != "windows" && c.pack.Entry != nil && c.pack.Entry.Sandboxed != nil && c.pack.Entry.Sandboxed(c.w)
+}
+
+func (c *confinement) refuseIfStrict(j *Judgement, gap client.Gap) (refused bool) {
+	if !c.strict() || c.sandboxed() {
+		return false
+	}
+	j.Verdict = guard.Strictest(j.Verdict, action.Refusal(Unconfined,
+		`the level "strict" runs a shell call only where it is confined or in the client's sandbox, and `+gap.Cause, "Tell the user. "+gap.Fix))
+	return true
+}
+
+// enter gives a client that is starting what its shells need to find the entry script.
+func (h *Hook) enter(d *decoded, roots []string) (a client.Answer) {
+	a.Decision = action.Pass
+	store, pack := h.entryStore(d)
+	if pack == nil || pack.Entry == nil || store.State == "" || d.event.Kind == client.StartEvent && pack.Entry.EnvFile == "" ||
+		!slices.ContainsFunc(roots, func(root string) bool { p, err := policy.Load(root); return err != nil || p.Confines(runtime.GOOS) }) ||
+		runtime.GOOS == "windows" || store.InstallFor(pack, h.Process.Getenv) != nil {
+		return a
+	}
+	if d.event.Kind == client.StartEvent {
+		_ = store.Begin(pack, d.event.Conversation, h.Process.Getenv, h.Now) // the first call then tells of the gap
+		return a
+	}
+	a.Context = string(client.Marshal((&client.Workstation{EntryScript: store.Script(pack)}).EntryVariables()))
+	return a
+}
+
+// withoutPreamble takes away what another of Heeler's hooks has put before a command.
+func (h *Hook) withoutPreamble(d *decoded) {
+	if store, pack := h.entryStore(d); pack != nil && pack.Entry != nil && pack.Entry.Rewrite != nil {
+		d.event.Call.Script = strings.TrimPrefix(d.event.Call.Script, store.Preamble(pack))
+	}
+}
