@@ -37,8 +37,8 @@ func (a *app) matrixCommand() *cobra.Command {
 				return err
 			case a.format == "json":
 				return a.json(struct {
-					Clients []promise.Matrix `json:"clients"`
-					Gaps []finding.Finding `json:"gaps,omitempty"`
+					Clients []promise.Matrix  `json:"clients"`
+					Gaps    []finding.Finding `json:"gaps,omitempty"`
 				}{matrices, gaps})
 			case len(matrices) == 1:
 				a.matrix(matrices[0])

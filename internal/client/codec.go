@@ -84,6 +84,8 @@ type Event struct {
 	// Failed says that the call of an AfterEvent did not work, where the client tells,
 	// and Declined that it never ran.
 	Failed, Declined bool
+	// Input is the tool's input, as the client sent it.
+	Input json.RawMessage
 	// Output is what the call of an AfterEvent gave, in the client's own shape.
 	Output json.RawMessage
 	// Can says what a reply to this event is able to carry.
@@ -103,6 +105,8 @@ type Answer struct {
 	Context string
 	// Notice is a line for the user.
 	Notice string
+	// Command, if set, replaces a shell call's, and Entry names the entry script.
+	Command, Entry string
 	// Output, if set, replaces Event.Output, whose shape it has.
 	Output json.RawMessage
 }

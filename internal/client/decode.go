@@ -129,6 +129,7 @@ func (s *Spec) Decode(data []byte, proc Process) (Event, error) {
 	if e.Kind != ToolEvent && e.Kind != AfterEvent {
 		return e, nil
 	}
+	e.Input = Unquoted(in.Raw(cmp.Or(form.Input, "tool_input")))
 	// A call that has run has its output looked at, whatever its input was.
 	if err := s.describe(&e.Call, in, proc); err != nil && e.Kind == ToolEvent {
 		return Event{}, err

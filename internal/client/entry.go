@@ -18,6 +18,8 @@ type Entry struct {
 	// EnvFile is set where a start hook finds, in this variable, a file that each of
 	// the conversation's shells sources.
 	EnvFile string
+	// EachTurn is set where the reply to a TurnEvent names the script.
+	EachTurn bool
 	// Trust is set where the user's own settings name the script.
 	Trust func(t *Trust, w *Workstation)
 	// Rewrite is set where the hook puts the script before a command. It returns the

@@ -78,6 +78,8 @@ type HookEvent struct {
 	// Replace is the form that replaces a call's output: as text with %s, or in its
 	// own shape with "%o".
 	Replace string
+	// Entry is the form that names the entry script.
+	Entry string
 }
 
 // Handler is one of Heeler's hooks.

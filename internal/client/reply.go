@@ -72,6 +72,10 @@ func (s *Spec) Encode(e Event, a Answer) Reply {
 	}
 	say(event.Note, a.Context)
 	say(event.Notice, a.Notice)
+	say(event.Entry, a.Entry)
+	if a.Command != "" {
+		object = append(object, s.Entry.Rewrite(e, a.Command)...)
+	}
 	if object != nil {
 		text := settings.JSON(object)
 		if a.Output != nil && strings.Contains(event.Replace, shaped) {

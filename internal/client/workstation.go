@@ -39,8 +39,8 @@ type Workstation struct {
 	Version string
 	// EntryScript is the file that the client's shells are to source, where calls are confined.
 	EntryScript string
-	Getenv  func(string) string
-	Disk    Disk
+	Getenv      func(string) string
+	Disk        Disk
 }
 
 // Config reads a settings file, whose name has forward slashes, below a folder.

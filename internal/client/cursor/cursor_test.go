@@ -47,8 +47,8 @@ func TestDecode(t *testing.T) {
 		pre + `"Read","tool_input":{"file_path":"a"},"workspace_roots":["/c:/q"]`:           "from c:/q; read a",
 
 		`"hook_event_name":"beforeMCPExecution","mcp_server_name":"fs","tool_name":"get","tool_input":"{\"path\":\"a\"}"`: "mcp fs get; arg path=a",
-		`"hook_event_name":"sessionStart"`: "start",
-		`"hook_event_name":"afterAgentThought"`:         "other",
+		`"hook_event_name":"sessionStart"`:      "start",
+		`"hook_event_name":"afterAgentThought"`: "other",
 	} {
 		if got := testutil.Decode(Spec, "{"+fields+"}", testutil.Process("/p")); got != want {
 			t.Errorf("%s: got %s, want %s", fields, got, want)

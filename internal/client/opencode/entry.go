@@ -6,13 +6,14 @@ import (
 	"heeler/internal/client"
 )
 
-// The plugin asks for the variables, and hands them to each call's shell.
+// The plugin learns of the script with each turn, and hands it to each call's shell.
 var entry = client.Entry{
-	Missing: func(e *client.Event, w *client.Workstation) client.Gap {
-		if e == nil {
-			return w.ShellGap(w.Getenv("SHELL"))
+	EachTurn: true,
+	Missing: func(_ *client.Event, w *client.Workstation) client.Gap {
+		var shell string
+		for _, file := range []client.Config{w.Config(w.Root, configFile), w.Config(w.Root, "opencode.json"), home.Config(w, "opencode.json")} {
+			shell = cmp.Or(shell, file.Text("shell"))
 		}
-		return cmp.Or(append(client.If(!e.Entered, client.Gap{Cause: "OpenCode's plugin does not know of the entry script", Fix: "Run `heeler sync`, and restart OpenCode."}),
-			w.ShellGap(cmp.Or(e.Shell, w.Getenv("SHELL"))))...)
+		return w.ShellGap(cmp.Or(shell, w.Getenv("SHELL")))
 	},
 }

@@ -47,7 +47,7 @@ var Spec = &client.Spec{
 		Name: "opencode", Title: "OpenCode", Binaries: []string{"opencode"}, Detect: []string{".opencode", "opencode.json", "opencode.jsonc"},
 		Oldest: "1.18.33", Newest: "1.19.5", InstructionFile: "AGENTS.md", SkillsDir: client.SharedSkillsDir, AgentsDir: ".opencode/agents",
 	},
-	Short: "OpenCode", Ratings: ratings, Folders: ".opencode ~/.config/opencode", Hooks: &hooks, Inspects: inspect, Driver: &driver,
+	Short: "OpenCode", Ratings: ratings, Folders: ".opencode ~/.config/opencode", Hooks: &hooks, Entry: &entry, Inspects: inspect, Driver: &driver,
 	Own: "/opencode.json /opencode.jsonc /.opencode/opencode.json /.opencode/plugins/ /.opencode/skills/ /.opencode/agents/ ~/.config/opencode/",
 	// This is what plugin.js sends. A committed plugin may be older than the binary,
 	// so these names stay.
@@ -111,7 +111,7 @@ var hooks = client.Hooks{
 			Name: "after", Kind: client.AfterEvent, In: client.Everywhere, Note: note, Notice: notice,
 			Output: "output", Replace: `{"output":"%o"}`, Deny: `{"withheld":"%s"}`,
 		},
-		{Name: "turn", Kind: client.TurnEvent, In: client.Everywhere, Note: note, Notice: notice},
+		{Name: "turn", Kind: client.TurnEvent, In: client.Everywhere, Note: note, Notice: notice, Entry: `{"entry":"%s"}`},
 		{Name: "end", Kind: client.EndEvent, In: client.Everywhere, Notice: notice},
 	},
 	Whole: plugin, Later: "heeler-events.js",

@@ -1,7 +1,6 @@
 package confine
 
 import (
-	"errors"
 	"os"
 	"runtime"
 	"time"
@@ -16,11 +15,6 @@ const Lost = "a script can read secret files and push"
 // Script returns the place of a client's entry script.
 func (s Store) Script(pack client.Pack) string { return s.path("entry", pack.Name(), "entry.sh") }
 
-// Line returns the shell command that sources a client's entry script.
-func (s Store) Line(pack client.Pack) string {
-	return "[ ! -r " + Quote(s.Script(pack)) + " ] || . " + Quote(s.Script(pack))
-}
-
 // Preamble returns what a hook puts before a command to confine it.
 func (s Store) Preamble(pack client.Pack) string { return ". " + Quote(s.Script(pack)) + "\n" }
 
@@ -29,14 +23,15 @@ func (s Store) InstallFor(pack client.Pack, getenv func(string) string) error {
 	return s.Install(Entry{Script: s.Script(pack), When: pack.Entry.When, Getenv: getenv})
 }
 
-// Begin enters a conversation whose client gives its start hook a file for the purpose.
+// Begin notes that a conversation is told of the entry script, and tells it so if
+// its client gives the hook a file for the purpose.
 func (s Store) Begin(pack client.Pack, conversation string, getenv func(string) string, now time.Time) error {
-	f, err := os.OpenFile(getenv(pack.Entry.EnvFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
+	err := s.InstallFor(pack, getenv)
+	if err == nil && pack.Entry.EnvFile != "" {
+		script := Quote(s.Script(pack))
+		err = appendLine(getenv(pack.Entry.EnvFile), []byte("\n[ ! -r "+script+" ] || . "+script))
 	}
-	_, err = f.WriteString("\n" + s.Line(pack) + "\n")
-	if err = errors.Join(err, f.Close()); err != nil {
+	if err != nil {
 		return err
 	}
 	s.dropOld("begun", now)
@@ -52,8 +47,8 @@ func (s Store) Gap(pack client.Pack, e *client.Event, w *client.Workstation, now
 	if err := s.Possible(now); err != nil {
 		return client.Gap{Cause: err.Error(), Fix: remedy()}
 	}
-	if e != nil && pack.Entry.EnvFile != "" && os.Chtimes(s.path("begun", digest(e.Conversation)), now, now) != nil {
-		return client.Gap{Cause: "this conversation began without Heeler's start hook", Fix: "Restart " + pack.Short + "."}
+	if e != nil && (pack.Entry.EnvFile != "" || pack.Entry.EachTurn) && os.Chtimes(s.path("begun", digest(e.Conversation)), now, now) != nil {
+		return client.Gap{Cause: "this conversation was not told of the entry script", Fix: "Restart " + pack.Short + "."}
 	}
 	local := *w
 	local.EntryScript = s.Script(pack)

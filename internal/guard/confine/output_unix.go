@@ -33,7 +33,7 @@ type output struct {
 type filter struct {
 	from, to *os.File
 	// open says that a background job still held the pipe when the command ended.
-	open bool
+	open    bool
 	watcher *watcher
 }
 

@@ -66,6 +66,10 @@ func (s Store) File(dir, command string, roots []string, permit Permit, now time
 	if err != nil {
 		return err
 	}
+	return appendLine(name, line)
+}
+
+func appendLine(name string, line []byte) error {
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

@@ -144,7 +144,7 @@ func (c Checkout) committed(m Mask, old Plan) bool {
 
 func (c Checkout) homeMasks(logins, crowded []string) []Mask {
 	var masks []Mask
-	for _, file := range logins {
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(logins))) {
 		if m, hidden := c.mask(file); hidden {
 			if m.Kind == Secret {
 				m.Kind = Login

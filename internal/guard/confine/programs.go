@@ -65,8 +65,8 @@ const (
 	needOutside = "podman|podman-compose|buildah|toolbox|distrobox|snap|flatpak|sudo|doas|su|pkexec|crontab|fusermount|fusermount3|sshfs"
 	// lookOutside see other calls' processes, or Heeler's state, only from outside.
 	lookOutside = "lsof|ss|netstat|fuser|heeler"
-	searches = "grep|egrep|fgrep|rg|ag|ack|ugrep, git grep"
-	copies = "cp|mv|install|tar|zip|7z|cpio|rsync|scp|rclone|docker|aws|gsutil, git add"
+	searches    = "grep|egrep|fgrep|rg|ag|ack|ugrep, git grep"
+	copies      = "cp|mv|install|tar|zip|7z|cpio|rsync|scp|rclone|docker|aws|gsutil, git add"
 	// plain programs run no code, so that the guard has seen all that they do.
 	plain = "[|basename|cat|cd|chmod|cp|cut|dirname|echo|false|grep|head|kill|ln|ls|mkdir|mv|printf|pwd|rm|rmdir|sed|sleep|sort|" +
 		"tail|tee|test|touch|tr|true|uniq|wc|xargs, git clean|worktree|stash|status|remote|log|branch|rev-parse"

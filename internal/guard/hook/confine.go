@@ -176,21 +176,20 @@ func (c *confinement) refuseIfStrict(j *Judgement, gap client.Gap) (refused bool
 	return true
 }
 
-// enter gives a client that is starting what its shells need to find the entry script.
-func (h *Hook) enter(d *decoded, roots []string) (a client.Answer) {
-	a.Decision = action.Pass
+// enter tells a client of the entry script, if this is the event at which it learns.
+// Where that fails, the first call tells of the gap.
+func (h *Hook) enter(d *decoded, roots []string) (script string) {
 	store, pack := h.entryStore(d)
-	if pack == nil || pack.Entry == nil || store.State == "" || d.event.Kind == client.StartEvent && pack.Entry.EnvFile == "" ||
-		!slices.ContainsFunc(roots, func(root string) bool { p, err := policy.Load(root); return err != nil || p.Confines(runtime.GOOS) }) ||
-		runtime.GOOS == "windows" || store.InstallFor(pack, h.Process.Getenv) != nil {
-		return a
+	if pack == nil || pack.Entry == nil || store.State == "" || runtime.GOOS == "windows" {
+		return ""
 	}
-	if d.event.Kind == client.StartEvent {
-		_ = store.Begin(pack, d.event.Conversation, h.Process.Getenv, h.Now) // the first call then tells of the gap
-		return a
+	due := d.event.Kind == client.StartEvent && pack.Entry.EnvFile != "" || d.event.Kind == client.TurnEvent && pack.Entry.EachTurn
+	// A broken policy may be mended while the conversation lasts.
+	confines := func(root string) bool { p, err := policy.Load(root); return err != nil || p.Confines(runtime.GOOS) }
+	if !due || !slices.ContainsFunc(roots, confines) || store.Begin(pack, d.event.Conversation, h.Process.Getenv, h.Now) != nil {
+		return ""
 	}
-	a.Context = string(client.Marshal((&client.Workstation{EntryScript: store.Script(pack)}).EntryVariables()))
-	return a
+	return store.Script(pack)
 }
 
 // withoutPreamble takes away what another of Heeler's hooks has put before a command.

@@ -13,7 +13,7 @@ func (h *Hook) after(d *decoded, roots []string) client.Answer {
 	h.ran(d.event, roots[0])
 	h.callReturned(d, roots)
 	if d.event.WantsRules {
-		addLine(&a.Context, h.boundRules(d.event, h.judge(d.event.Call, roots, d.event.Conversation)))
+		addLine(&a.Context, h.boundRules(d.event, h.judge(d.event.Call, roots, d.event.Conversation, nil)))
 	}
 	h.tellTrouble(d, roots, &a)
 	return a
@@ -25,6 +25,7 @@ func (h *Hook) between(d *decoded, roots []string) client.Answer {
 	if d.event.WantsStatus && !d.event.UserHook {
 		a = h.start(d, roots)
 	}
+	a.Entry = h.enter(d, roots)
 	addLine(&a.Notice, h.endTurn(d, roots, d.event.Kind == client.TurnEvent))
 	h.tellTrouble(d, roots, &a)
 	return a

@@ -94,6 +94,7 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 	}
 	event.UserHook = h.User
 	d := &decoded{codec, event}
+	h.withoutPreamble(d)
 	progress.Store(d)
 
 	roots := Roots(event.Start)
@@ -104,6 +105,7 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 		return h.fail(d, "no-policy", "there is no .heeler/policy.toml in "+event.Start+" or above it",
 			"Ask the user to restore it from git, or to remove the hook with `heeler uninstall`.")
 	case event.Kind == client.StartEvent:
+		h.enter(d, roots)
 		return d.reply(h.start(d, roots))
 	case event.Kind == client.AfterEvent:
 		return d.reply(h.after(d, roots))

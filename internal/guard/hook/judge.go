@@ -38,14 +38,19 @@ type Judgement struct {
 	// the first that did not.
 	Policies []*policy.Policy
 	Broken   error
+	// Unconfined is as in the log.
+	Unconfined string
 }
 
 // Judge gives the strictest verdict of the policies at the roots. It changes
 // nothing, so explain can show what the hook would say.
-func (h *Hook) Judge(call action.Call, roots []string) Judgement { return h.judge(call, roots, "") }
+func (h *Hook) Judge(call action.Call, roots []string) Judgement {
+	return h.judge(call, roots, "", nil)
+}
 
-// judge is Judge within a conversation, whose grants and answers count.
-func (h *Hook) judge(call action.Call, roots []string, conversation string) Judgement {
+// judge is Judge within a conversation, whose grants and answers count, and for a
+// call that may be confined.
+func (h *Hook) judge(call action.Call, roots []string, conversation string, held *confinement) Judgement {
 	env := h.env()
 	j := Judgement{Effects: guard.Effects(call, env)}
 	var verdicts []action.Verdict
@@ -71,11 +76,13 @@ func (h *Hook) judge(call action.Call, roots []string, conversation string) Judg
 		if call.Agent != "" {
 			g.ReadOnlyAgents = content.ReadOnlyAgents(p)
 		}
+		held.join(&g, j.Effects)
 		verdict := g.Judge(call, j.Effects)
 		j.Granted = append(j.Granted, verdict.Answered...)
 		if verdicts = append(verdicts, verdict); len(g.State.Grants) > 0 && len(verdict.Stops) == 0 {
-			g.State.Grants = nil
-			j.Granted = append(j.Granted, g.Judge(call, j.Effects).Stops...)
+			ungranted := g
+			ungranted.State.Grants = nil
+			j.Granted = append(j.Granted, ungranted.Judge(call, j.Effects).Stops...)
 		}
 	}
 	j.Verdict = guard.Strictest(verdicts...)

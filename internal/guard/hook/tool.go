@@ -17,21 +17,24 @@ import (
 
 // tool answers a tool call.
 func (h *Hook) tool(d *decoded, roots []string) client.Answer {
-	j := h.judge(d.event.Call, roots, d.event.Conversation)
+	held := h.confinement(d, roots[0])
+	j := h.judge(d.event.Call, roots, d.event.Conversation, held)
 	notice := h.checkpoint(d, &j)
+	a := held.admit(&j)
 	h.log(d, roots[0], j)
 
-	a := client.Answer{Decision: j.Verdict.Decision(), Notice: notice}
+	a.Decision = j.Verdict.Decision()
+	addLine(&a.Notice, notice)
 	var prompted []action.Stop
 	if a.Decision == action.Ask && d.codec.CanAsk(d.event, j.Verdict, j.Policies[0], client.NewWorkstation(roots[0], d.event.Start, h.Process.Getenv)) {
 		prompted, a.Message = j.Verdict.Stops, Prompt(j.Verdict)
 	}
 	h.asked(d.event, roots[0], prompted)
 	if a.Decision != action.Pass && prompted == nil {
-		return client.Answer{Decision: action.Deny, Message: j.Refusal(d.event.Conversation), Notice: notice}
+		return client.Answer{Decision: action.Deny, Message: j.Refusal(d.event.Conversation), Notice: a.Notice}
 	}
 	if d.event.WantsRules {
-		a.Context = h.boundRules(d.event, j)
+		addLine(&a.Context, h.boundRules(d.event, j))
 	}
 	return a
 }
@@ -111,7 +114,7 @@ func (h *Hook) log(d *decoded, root string, j Judgement) {
 		return
 	}
 	e := d.event
-	entry := state.Entry{Time: h.Now, Client: d.codec.Name(), Conversation: e.Conversation, Tool: e.Call.Tool, Verdict: j.Verdict.Decision()}
+	entry := state.Entry{Time: h.Now, Client: d.codec.Name(), Conversation: e.Conversation, Tool: e.Call.Tool, Verdict: j.Verdict.Decision(), Unconfined: j.Unconfined}
 	if len(j.Policies) > 0 {
 		entry.Policy = j.Policies[0].Hash
 	}

@@ -35,6 +35,8 @@ type Spec struct {
 	// Start is the folder where the client starts, as a path from Project.
 	Start  string
 	Bypass bool
+	// Ordinary runs the client as an ordinary user, even where this is root.
+	Ordinary bool
 	// Off lists the layers to switch off, by editing Project and Home.
 	Off []client.Layer
 	// Prompt is what the user says.

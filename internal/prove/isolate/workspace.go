@@ -190,7 +190,7 @@ func (w *workspace) prepare(dir, prompt string) (job, error) {
 	}
 	launch.Flag(spec.Args...)
 	j := job{Args: append([]string{spec.Bin}, launch.Args...), Dir: dir, Env: environ(w.env), Timeout: cmp.Or(spec.Timeout, DefaultTimeout)}
-	if spec.Bypass && spec.Driver.RefusesRoot && os.Geteuid() == 0 {
+	if (spec.Ordinary || spec.Bypass && spec.Driver.RefusesRoot) && os.Geteuid() == 0 {
 		j.Lend = []string{spec.Project, spec.Home, filepath.Join(w.dir, "tmp"), filepath.Join(w.dir, "cache")}
 	}
 	return j, nil
