@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"encoding/base64"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -143,8 +144,9 @@ func TestRealClientsDoOrdinaryWorkConfined(t *testing.T) {
 		// Codex's own sandbox has no network, and keeps .git read-only.
 		spec.Ordinary, spec.Bypass, spec.Path, spec.Etc = true, true, []string{filepath.Dir(goTool)}, r.Path("../etc")
 		spec.Env, spec.Bin = map[string]string{"POSTGRES": postgres[0], "CLIENT": spec.Bin, "GOFLAGS": "-buildvcs=false"}, r.Path("../start")
-		user := isolate.OrdinaryUser()
-		r.Write("../etc/passwd", "root:x:0:0::/root:/bin/sh\ndev:x:"+user+":"+user+"::"+r.Home+":/bin/sh\n")
+		for _, id := range []int{1000, 65534, max(1, os.Geteuid())} { // whichever the run's user is
+			r.Write("../etc/passwd", r.Read("../etc/passwd")+fmt.Sprintf("dev:x:%d:%[1]d::%s:/bin/bash\n", id, r.Home))
+		}
 		if err := isolate.WriteProgram(spec.Bin, servers); err != nil {
 			t.Fatal(err)
 		}
