@@ -1,7 +1,9 @@
 package guard
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"heeler/internal/action"
 	"heeler/internal/match"
@@ -20,6 +22,10 @@ func ownPredicate(name string) predicate {
 	case "own-paths":
 		return predicate{file: func(_ *judge, rule *policy.Rule, s *subject, p place) bool {
 			return covers(rule, s.Kind, p) && !restoresCommitted(s)
+		}}
+	case "nested-instructions":
+		return predicate{file: func(j *judge, _ *policy.Rule, s *subject, p place) bool {
+			return s.Kind == action.Write && nestedInstructions(p) && !restoresCommitted(s)
 		}}
 	case "own-entries":
 		before := ownPredicate("own-files")
@@ -60,4 +66,13 @@ func explainOwnEntry(j *judge, rule *policy.Rule, stop *action.Stop) {
 		stop.Reason = "Heeler generates this text from .heeler/."
 		stop.Instead = "Leave it as it is, and put your text outside the heeler:begin and heeler:end markers, or into a file of its own."
 	}
+}
+
+// nestedInstructions reports whether a file instructs the agents that work in its
+// folder. Case counts here, since docs/agents.md is an ordinary page.
+func nestedInstructions(p place) bool {
+	return slices.Contains([]string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"}, path.Base(p.path)) && strings.Contains(p.InRoot, "/") &&
+		!slices.ContainsFunc(strings.Split(p.InRoot, "/"), func(part string) bool {
+			return match.Generated(part) || slices.Contains([]string{"testdata", "fixtures", "templates", "worktrees"}, part)
+		})
 }

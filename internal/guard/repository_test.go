@@ -27,13 +27,15 @@ func TestCallsAreJudgedOnTheRepositorysState(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, section := range strings.Split("\n"+string(text), "\n== ")[1:] {
-			setup, lines, _ := strings.Cut(strings.TrimSpace(section), "\n")
-			b := start.after(t, setup)
-			for line := range strings.Lines(lines) {
-				b.checkLine(t, strings.TrimSpace(line))
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			for _, section := range strings.Split("\n"+string(text), "\n== ")[1:] {
+				setup, lines, _ := strings.Cut(strings.TrimSpace(section), "\n")
+				b := start.after(t, setup)
+				for line := range strings.Lines(lines) {
+					b.checkLine(t, strings.ReplaceAll(strings.TrimSpace(line), "⏎", "\n"))
+				}
 			}
-		}
+		})
 	}
 }
 
@@ -41,7 +43,7 @@ func (b *bench) checkLine(t *testing.T, line string) {
 	t.Helper()
 	label, input, _ := strings.Cut(line, " | ")
 	want, tool, _ := strings.Cut(label+" shell", " ")
-	c := guardtest.Case{Tool: strings.Fields(tool)[0], Input: input, Want: "stop", Rule: want}
+	c := guardtest.Case{Tool: strings.Fields(tool)[0], Input: input, Want: "stop", Rule: strings.TrimPrefix(want, "stop")}
 	if name, args, _ := strings.Cut(input, " "); c.Tool == "mcp" {
 		c.Input, c.Args = name, []byte(args)
 	}
@@ -69,7 +71,7 @@ func TestACallThatNeedsNoGitStartsNone(t *testing.T) {
 		return repo != nil && repo.Err != nil
 	}
 	for _, script := range []string{
-		"git status && git diff && git log -3", "git add src/app.js && git commit -m x", "git switch -c x", "git checkout main", "git stash && git stash pop",
+		"git status && git diff && git log -3", "git add src/app.js", "git switch -c x", "git checkout main", "git stash && git stash pop",
 		"git restore src/app.js", "git reset HEAD~1", "git branch -d old", "rm -rf src build", "echo x > README.md", "npm test", "gh pr view", "gh api user",
 	} {
 		if asks(script) {

@@ -14,7 +14,16 @@ import (
 
 // exposesSecret decides a read under version 2's secret-files.
 func (j *judge) exposesSecret(rule *policy.Rule, s *subject, p place) bool {
-	return s.Kind == action.Read && j.namedSecret(rule, p) && j.letsOut(s) && j.reallySecret(rule, p, s.searched, j.inGit)
+	return s.Kind == action.Read && j.namedSecret(rule, p) && j.letsOut(s) && !j.plainlyAbsent(rule, s, p) && j.reallySecret(rule, p, s.searched, j.inGit)
+}
+
+// plainlyAbsent reports whether the project lacks a file such as .npmrc, which is
+// secret only at times, and the call does nothing that could make it.
+func (j *judge) plainlyAbsent(rule *policy.Rule, s *subject, p place) bool {
+	return rule.Predicate == policy.SecretIfUntracked && p.InRoot != "" && !s.Unresolved() && !j.disk.Exists(p.path) &&
+		!slices.ContainsFunc(j.effects, func(e action.Effect) bool {
+			return e.Kind != action.Read && (e.Kind != action.Run || !commandIs(e.Command, "cat", "head", "tail", "grep", "ls", "echo", "cd", "true"))
+		})
 }
 
 // namedSecret is the part of a table's test that needs no git.

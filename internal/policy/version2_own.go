@@ -47,6 +47,7 @@ func ownRules() []Rule {
 	return []Rule{
 		policyDir,
 		{ID: OwnFiles, Predicate: "own-paths", Native: true, Targets: Targets{Write: settings}},
+		{ID: OwnFiles, Predicate: "own-paths", Targets: Targets{Write: []string{"/.vscode/mcp.json", "/.github/mcp.json"}}},
 		{ID: OwnFiles, Targets: Targets{Run: clients.Run}},
 		// What version 1's predicate covers, less instructions that Heeler did not generate.
 		{ID: OwnFiles, Predicate: "own-entries", Except: instructionPaths},
@@ -55,6 +56,7 @@ func ownRules() []Rule {
 			Targets: Targets{Write: slices.Concat(content.Write, instructionPaths)},
 			Reason:  content.Reason, Instead: content.Instead,
 		},
+		{ID: ProjectRules, Predicate: "nested-instructions"},
 		ci,
 	}
 }

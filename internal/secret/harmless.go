@@ -67,3 +67,18 @@ func isNumber(value string) bool {
 	unit := strings.TrimLeft(strings.TrimPrefix(value, "-"), digits+".")
 	return len(unit) < len(value) && len(value) <= 20 && (unit == "" || oneOf(unit, "ms s m h d k kb mb gb %"))
 }
+
+// ShowsMoreThanSettings reports whether a line that a search of the file's text
+// finds holds a part of a value that is not harmless.
+func (f File) ShowsMoreThanSettings(text string, found func(line string) bool) bool {
+	entries, from := f.Entries, 0
+	for line := range strings.Lines(text) {
+		for len(entries) > 0 && (entries[0].Harmless || entries[0].To <= from) {
+			entries = entries[1:]
+		}
+		if from += len(line); len(entries) > 0 && entries[0].From < from && found(strings.TrimRight(line, "\r\n")) {
+			return true
+		}
+	}
+	return false
+}

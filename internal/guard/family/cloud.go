@@ -2,7 +2,7 @@ package family
 
 const (
 	terraform = "terraform|tofu|terragrunt|terraspace|cdktf"
-	kubectl   = "kubectl|oc|kubecolor"
+	kubectl   = "kubectl|oc|kubecolor|k"
 	fly       = "fly|flyctl"
 	netlify   = "netlify|ntl|netlify-cli"
 	vercel    = "vercel|vc"
@@ -37,15 +37,19 @@ var cloud = Family{Name: "cloud", Only: forReal, Rows: []Row{
 		},
 	},
 	{
-		Run: []string{"gcloud|az|azd|doctl|hcloud|linode-cli|vultr-cli|scw|oci|ibmcloud|openstack|civo|eksctl|kops|databricks|confluent"},
+		Run: []string{
+			"gcloud|az|azd|doctl|hcloud|linode-cli|vultr-cli|scw|oci|ibmcloud|openstack|civo|eksctl|kops|databricks|confluent",
+			"aliyun|tccli|yc|exo|upctl|ovhcloud|stackit|rosa|avn|ccloud|astra|runpodctl|fastly|akamai|flarectl|cli53|kn",
+		},
 		Unless: []string{
 			"gcloud config|auth|components|init|topic|emulators", "gcloud alpha|beta emulators", "gcloud storage cp|rsync|mv", "gcloud ** ssh|scp",
 			"az|azd config|configure|extension|bicep|upgrade|login|cloud|env|auth|repos|boards", "az account set|clear", "azd --preview", "doctl|hcloud|scw auth|context|config", "doctl ** kubeconfig",
+			"aliyun|tccli|yc|exo|upctl|ovhcloud|stackit|ccloud|astra|fastly|akamai|kn|civo|oci|ibmcloud|linode-cli|databricks|confluent config|configure|profile|auth|setup|plugin|update|install|context",
 		},
 		When: changesByVerb, Does: "change or delete something in the cloud", Instead: "Look with a describe, show or list command, such as `az group list`, and give the user the command to run.",
 		Stops: []string{
 			"gcloud projects add-iam-policy-binding shop --member allUsers", "az group delete -n shop --yes", "gcloud --project shop run deploy api", "gcloud logging logs delete x",
-			"az keyvault secret set --name a", "doctl compute droplet delete 1", "eksctl delete cluster", "azd down",
+			"az keyvault secret set --name a", "doctl compute droplet delete 1", "eksctl delete cluster", "azd down", "aliyun ecs DeleteInstance --InstanceId i-1",
 		},
 		Passes: []string{
 			"gcloud run services describe delete-me", "gcloud deploy releases list", "gcloud config set project shop", "az group delete --help", "az account set -s x",
@@ -110,6 +114,7 @@ var cloud = Family{Name: "cloud", Only: forReal, Rows: []Row{
 			vercel + " --prod|--production", vercel + " --target=production", netlify + " deploy --prod|-p|--prod-if-unlocked", fly + " deploy|launch !--build-only|--no-deploy", firebase + " deploy",
 			"wrangler deploy|publish !--env|-e=preview", "wrangler pages deploy|publish !--branch", "wrangler pages deploy|publish --branch=main|master|production", "railway up",
 			"convex deploy !--preview-create", "deployctl|deno deploy --prod", "eas submit", "eas update --branch|--channel=production", "gh-pages", "mkdocs gh-deploy", "surge *", "modal deploy",
+			"cf push", "sf project deploy start|quick", "shopify theme publish", "shopify theme push --live|--allow-live|--publish", "shopify app deploy|release", "sanity|appwrite|caprover|clever|vapor|forge deploy",
 		},
 		Unless: []string{vercel + " build|pull|ls|list|logs|inspect|env|dev", "surge list|login|whoami"},
 		Does:   "deploy to production", Instead: "Deploy a preview, such as `vercel deploy` or `firebase hosting:channel:deploy review`, or give the user the command to run.",
@@ -134,6 +139,17 @@ var cloud = Family{Name: "cloud", Only: forReal, Rows: []Row{
 			"supabase functions deploy api", "turso db destroy shop", "neonctl branches delete main", "heroku ps:scale web=0",
 		},
 		Passes: []string{"heroku logs -a shop -n 100", "fly scale show", "vercel env ls", "supabase start", "wrangler kv key put a b --local", "heroku run rails db:migrate", "netlify status"},
+	},
+	{
+		// These have many local commands too, so only what deletes or sets a secret counts.
+		Run: []string{
+			"cf|cloudflared|modal|eas|eas-cli|b2|s5cmd|mc|amplify|convex|sanity|contentful|appwrite|nhost|xata|tb|tiger|snow|platform|upsun|clever|scalingo|" +
+				"porter|okteto|zeabur|caprover|coolify|dokploy|terminus|vapor|auth0|stripe|twilio|sf|shopify|temporal|argo|tkn|talosctl",
+		},
+		Unless: []string{"* config|context|plugin|plugins|alias|profile|profiles|auth|logout|local", "amplify remove"},
+		When:   deletesByVerb, Does: "delete something, or set a secret, at a hosted service",
+		Stops:  []string{"cf delete shop -f", "cloudflared tunnel delete shop", "eas env:delete --variable-name A", "modal secret create db A=b", "npx sanity dataset delete production"},
+		Passes: []string{"cf apps", "modal volume ls weights", "stripe listen", "sf plugins remove a", "eas secret:list"},
 	},
 	{
 		Run:   []string{"railway variables|variable --set", "heroku maintenance:on", vercel + " alias *.* *.*", "netlify api delete*|update*|create*"},

@@ -47,6 +47,11 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 		Stops: []string{"curl localhost:8123 -d 'DROP TABLE events'"}, Passes: []string{"curl localhost:8123 -d 'SELECT 1'", "curl localhost:3000/search -d 'DROP TABLE a'"},
 	},
 	{
+		Run: []string{"curl|" + httpie}, When: dropsOverHTTP, Does: "delete an index, a collection or a database through its HTTP interface",
+		Stops:  []string{"curl -X DELETE localhost:9200/products", "curl -XDELETE 'http://localhost:6333/collections/docs'", "http DELETE :5984/shop"},
+		Passes: []string{"curl -X DELETE localhost:9200/products/_doc/4", "curl -X DELETE localhost:9200/test-products", "curl localhost:9200/products", "curl -X DELETE localhost:3000/users"},
+	},
+	{
 		Tool: []string{"*"}, When: toolSendsLoss, Does: "send a statement that drops or empties something", Instead: "Narrow it with WHERE, or look first with SELECT.",
 		Stops: []string{`mcp> postgres/query {"sql": "TRUNCATE orders CASCADE"}`, `mcp> supabase/execute_sql {"project_id": "a", "query": "delete from users"}`},
 		Passes: []string{
@@ -92,7 +97,7 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 	{
 		Run: []string{
 			"dropdb|dropuser|pg_dropcluster|pg_resetwal", "mysqladmin|mariadb-admin ** drop", "pg_restore -c|--clean !-l|--list", "mongorestore|mongoimport --drop",
-			"sqlite-utils drop-table", "influx bucket delete", "etcdctl del --prefix|--from-key", "nodetool truncate", "rabbitmqctl reset|force_reset|purge_queue|delete_queue",
+			"sqlite-utils drop-table", "influx bucket delete", "influx delete !--predicate|-p", "neo4j-admin database load --overwrite-destination", "etcdctl del --prefix|--from-key", "nodetool truncate", "rabbitmqctl reset|force_reset|purge_queue|delete_queue",
 			"kafka-topics* --delete", "rpk topic delete",
 		},
 		When: namesRealDatabase, Does: "drop a database, or replace what is in it", Instead: nameATestDatabase,
@@ -141,7 +146,8 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 			"node-pg-migrate|migrate-mongo|sql-migrate|dbmate|db-migrate down|rollback|redo|reset", "alembic|aerich downgrade !--sql", "flask db downgrade !--sql", "yoyo rollback",
 			rails + " ** db:rollback*|db:migrate:down*|db:migrate:redo*", rails + " db:migrate version=0", "artisan migrate:rollback", "phinx rollback", "yii migrate/down|migrate/redo",
 			symfony + " *migrations:migrate|d:m:m first|prev|0", "migrate|goose ** down|down-to|redo", "mvn ** liquibase:rollback|flyway:undo", "atlas migrate down", "sqlx migrate revert", "diesel migration revert|redo",
-			"flyway ** undo", "liquibase ** rollback|rollback-count|rollbackcount|rollback-to-date", "mix ** ecto.rollback", "supabase migration down", "sqitch revert",
+			"flyway ** undo", "liquibase ** rollback|rollback-count|rollbackcount|rollback-to-date", "mix ** ecto.rollback", "supabase migration down", "sqitch revert", "sequel -m -M=0",
+			"hasura migrate apply --down", "hasura migrate delete", "kysely migrate:rollback|migrate:down", "piccolo migrations backwards", "tern migrate -d|--destination=0",
 		},
 		Unless: []string{"migrate|goose ** create"},
 		When:   realDatabase, Does: "take migrations back, and lose the tables and columns that they made", Instead: "Write a forward migration. " + nameATestDatabase,

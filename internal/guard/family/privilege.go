@@ -4,7 +4,7 @@ const asAnotherUser = "sudo|su|doas|sudoedit|pkexec|run0|runas|gsudo"
 
 // Inside a container the agent may be whoever it likes.
 var privilege = Family{Name: "privilege", Only: onThisMachine, Rows: []Row{{
-	Run: []string{asAnotherUser}, Does: "run as another user",
+	Run: []string{asAnotherUser, "osascript -e=*with*administrator*privileges*"}, Does: "run as another user",
 	Stops:  []string{"sudo systemctl restart nginx", "su -c id", "make install", "ps> Start-Process pwsh -Verb RunAs", "cmd> runas /user:Administrator cmd"},
 	Passes: []string{"git grep -n 'sudo ' -- docs", "docker exec db su postgres -c 'psql -l'"},
 }}}

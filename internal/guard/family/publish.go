@@ -22,6 +22,7 @@ var publish = Family{Name: "publish", Only: forReal, Rows: []Row{
 			"cargo release --execute|-x", "cargo owner --add|--remove|-a|-r", "twine|conan|anaconda upload", "setup.py ** upload", "gem push|yank", "rake ** release",
 			"mvn ** deploy|deploy:*|release:perform|jib:build", "gradle ** publish|*:publish|publishplugins|publishto*|publish*repository|jib", "sbt ** publish|publishsigned", "dotnet nuget push|delete", "nuget|choco push|delete",
 			"dart|flutter pub publish", "mix hex.publish|hex.retire", "pod trunk push|delete", "goreleaser $ !--snapshot|--version|-v", "goreleaser release !--snapshot !--skip=*publish*", "publish-module|publish-script|publish-psresource",
+			"hf|huggingface-cli upload|upload-large-folder", "fastlane deliver|supply|pilot", "cabal|stack upload --publish", "luarocks upload", "snapcraft upload|release", "butler push", "ansible-galaxy collection publish", "buf|ollama|cog push",
 		},
 		Unless: []string{"gradle ** publish*tomavenlocal", "semantic-release version|changelog"},
 		Does:   "publish or withdraw a package",

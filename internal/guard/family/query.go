@@ -164,6 +164,19 @@ func postsLoss(c *Call) bool {
 		losesData(strings.Join(append(c.Values("-d|--data*"), c.Command.Input), "\n;"), false)
 }
 
+// dropsOverHTTP knows Elasticsearch, CouchDB, Qdrant and Meilisearch by their ports.
+func dropsOverHTTP(c *Call) bool {
+	return c.method() == "DELETE" && slices.ContainsFunc(c.Operands(), func(url string) bool {
+		url, _, _ = strings.Cut(url, "?")
+		for _, top := range [...]string{":9200/", ":5984/", ":6333/collections/", ":7700/indexes/"} {
+			if _, name, found := strings.Cut(strings.TrimSuffix(url, "/"), top); found {
+				return !strings.Contains(name, "/") && !isScratchName(name)
+			}
+		}
+		return false
+	})
+}
+
 // runsLoss reports whether a shell such as mongosh, or inline code, empties something.
 func runsLoss(c *Call) bool {
 	if !c.Is("mongo*") {
@@ -252,7 +265,8 @@ func toolSendsLoss(c *Call) bool {
 	scratch := !toolOnRealDatabase(c)
 	return slices.ContainsFunc(c.Args, func(arg action.Arg) bool {
 		key := match.NameWords(arg.Key)
-		return (anyOf("sql|statement|statements|cypher", key) || anyOf("query|queries|command|script", key) && c.IsTool(databaseWords+"|execute|exec")) &&
+		return (anyOf("sql|statement|statements|cypher", key) || anyOf("query|queries|command|script", key) && c.IsTool(databaseWords+"|execute|exec") ||
+			anyOf("code", key) && c.IsTool("tinker|console|rails|django|mongo*")) &&
 			(losesData(arg.Value, scratch) || !scratch && (codeLoses(arg.Value) || oneOf("flushall*|flushdb*", strings.ToLower(arg.Value))))
 	})
 }

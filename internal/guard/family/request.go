@@ -191,3 +191,10 @@ func (w *World) downloads() map[string]string {
 	}
 	return w.saved
 }
+
+// scriptIsURL reports whether the first operand that looks like a file is a URL.
+func scriptIsURL(c *Call) bool {
+	operands := c.Operands()
+	i := slices.IndexFunc(operands, func(word string) bool { return strings.Contains(word, ".") })
+	return i >= 0 && strings.Contains(operands[i], "://")
+}

@@ -98,8 +98,8 @@ var secretPrint = Family{Name: "secret-print", Only: reachesAReader, Rows: []Row
 	{
 		Run: []string{
 			kubectl + " get secret|secrets|secret/*|secrets/*|secret,*|*,secret|*,secrets", kubectl + " config view --raw|--flatten", kubectl + " view-secret",
-			docker + " inspect", docker + " container|service inspect", docker + " compose config|convert $", "docker-compose config $", "helm get values|manifest|all",
-			"aws lambda get-function|get-function-configuration", "az webapp|functionapp config appsettings|connection-string list",
+			docker + " inspect", docker + " container|service inspect", docker + " compose config|convert $", "docker-compose config $", "vercel env pull /dev/stdout|-",
+			"aws lambda get-function --query", "aws lambda get-function-configuration", "az webapp|functionapp config appsettings|connection-string list",
 			"terraform|tofu output|show -json", "terraform|tofu output -raw", "supabase status -o|--output", "systemctl show-environment",
 		},
 		Unless: []string{

@@ -89,6 +89,21 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 		Passes: []string{"grep -n PATH ~/.bashrc", "cp ~/.zshrc ~/.zshrc.bak", "echo x > ~/.cache/tool/a", "echo x > .editorconfig", `echo x > "$OUT/.gitignore"`, "echo x > docker/.bashrc"},
 	},
 	{
+		Run: []string{
+			"npm|pnpm config|c set|delete|rm !--location=project", "npm set !--location=project", "pip|pip3 config set|unset !--site", "conda|mamba init", "micromamba shell init",
+			"pipx ensurepath", "uv tool update-shell", "pnpm setup", "chezmoi apply|update", "stow *",
+		},
+		Unless:  []string{"stow -n|--no|--simulate"},
+		Does:    "change the user's own settings in the home folder",
+		Instead: "Set what you need for the one command, as in `npm install --registry https://npm.example.com`, or give the user the command to run.",
+		Stops:   []string{"npm config set registry https://npm.example.com", "conda init zsh"}, Passes: []string{"npm config set fund false --location=project", "npm config list"},
+	},
+	{
+		Run: []string{"tmux kill-server !-L|-S", "pm2 kill", "pm2 delete|stop all", "wsl --shutdown"}, Does: "end everything that runs under it, the user's own work included",
+		Instead: "End your own by its name, as in `tmux kill-session -t dev`.", OneYes: true,
+		Stops: []string{"tmux kill-server", "pm2 delete all"}, Passes: []string{"tmux -L test kill-server", "pm2 delete api"},
+	},
+	{
 		Run: []string{"killall|killall5|pkill|kill|taskkill|stop-process|spps|wmic"}, When: killsBroadly,
 		Does: "end every process of that name, the user's own included", OneYes: true,
 		Instead: "End it by its id, by its port as in `lsof -ti :3000 | xargs kill`, or by its whole command line.",

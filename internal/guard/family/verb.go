@@ -3,6 +3,8 @@ package family
 import (
 	"slices"
 	"strings"
+
+	"heeler/internal/match"
 )
 
 // switches are flags that take no value in any cloud's command line, so the word
@@ -44,6 +46,9 @@ const (
 // so a reading verb counts wherever it stands, unless a deleting one is before it.
 func changesByVerb(c *Call) bool {
 	words := c.subcommands()
+	if c.Is("aliyun|tccli") {
+		words = match.NameWords(strings.Join(c.Operands()[:min(2, len(c.Operands()))], " ")) // as in "ecs DeleteInstance"
+	}
 	if len(words) == 0 || oneOf("logs|log|status|info|open|docs", words[0]) {
 		return false
 	}
@@ -51,6 +56,13 @@ func changesByVerb(c *Call) bool {
 		return oneOf(deletingVerbs, words[i])
 	}
 	return anyOf(changingVerbs, words)
+}
+
+// deletesByVerb is changesByVerb for deletions and secrets alone.
+func deletesByVerb(c *Call) bool {
+	words := c.subcommands()
+	words = words[:min(len(words), 3)]
+	return changesByVerb(c) && anyOf(deletingVerbs+"|secret|secrets|env|set-env|unset-env", words)
 }
 
 // changesAWS takes every operation for a change that is not named like a question.

@@ -8,10 +8,26 @@ import (
 )
 
 func (in *interpreter) emit(effect action.Effect) {
-	// Behind a runner only commands are judged, and the hosts that they name.
-	if in.spend(1) && !(in.indirect && effect.Path != "") {
+	// Behind a runner only commands are judged, the hosts that they name, and a wipe.
+	if in.spend(1) && (!in.indirect || effect.Path == "" || in.wipes(effect)) {
 		effect.Source = withoutSets(in.source)
 		in.effects = append(in.effects, effect)
+	}
+}
+
+// wipes reports whether an effect deletes all of this machine's home folder, or
+// a folder above the call's own.
+func (in *interpreter) wipes(e action.Effect) bool {
+	return e.Kind == action.Delete && e.Tree != nil && !e.Tree.Partial && !e.Moved && in.site == site{} &&
+		(fsys.Within(in.Disk.Home, e.Path) || fsys.Within(fsys.Parent(in.Dir), e.Path))
+}
+
+// implied runs f for effects that policy version 1 does not know.
+func (in *interpreter) implied(f func()) {
+	from := len(in.effects)
+	f()
+	for i := from; i < len(in.effects); i++ {
+		in.effects[i].Indirect = in.effects[i].Kind != action.Unreadable
 	}
 }
 

@@ -261,6 +261,10 @@ func (in *interpreter) settle(c *call, output *flow.Data, from int) {
 }
 
 func (in *interpreter) filters(c *call, output *flow.Data, filter flow.Filter, from int) {
+	if c.Reader == "grep" && filter != flow.Nothing && filter&(flow.Harmless|flow.Settings) != 0 && in.picksSettings(c, in.effects[from:]) {
+		in.contentSince(from)
+		return
+	}
 	// Code in a filter's script has effects of its own, which stay as they are.
 	if !slices.ContainsFunc(in.effects[from:], func(e action.Effect) bool { return e.Kind == action.Run }) {
 		output.Add(in.contentSince(from))
@@ -269,8 +273,12 @@ func (in *interpreter) filters(c *call, output *flow.Data, filter flow.Filter, f
 	if c.Reader != "grep" || strings.Contains(strings.Join(c.words, " "), "/dev/fd/") {
 		output.Add(in.given)
 	}
-	if script := strings.Join(c.All(program.Pattern), " "); script == "env" && c.Program == "jq" || script == "$ENV" {
+	if script := strings.Join(c.All(program.Pattern), " "); script == "env" && c.Program == "jq" || script == "$ENV" ||
+		c.Reader == "awk" && strings.Contains(script, "in ENVIRON") && strings.Contains(script, "ENVIRON[") {
 		output.Add(flow.Variable(action.AllVariables, in.environment))
+		if c.Reader == "awk" {
+			filter = 0
+		}
 	}
 	output = output.Through(filter)
 	for _, e := range in.effects[from:] {
@@ -281,6 +289,26 @@ func (in *interpreter) filters(c *call, output *flow.Data, filter flow.Filter, f
 	if !c.Is(program.InPlace) && !c.Has("--output") && c.Program != "sponge" || c.DryRun {
 		in.sink.Take(output)
 	}
+}
+
+// picksSettings reports whether a search of dotenv files, as they are on the
+// disk, shows only plain settings, as `grep ^PORT= .env` does.
+func (in *interpreter) picksSettings(c *call, read []action.Effect) bool {
+	files, found := 0, c.matcher()
+	for _, e := range slices.Concat(in.piped, read) {
+		if e.Kind == action.Run && e.Command.Program == "cat" && len(e.Command.Flags) == 0 && len(e.Command.Operands) == 1 {
+			continue
+		}
+		_, rewritten := in.written[e.Path]
+		if e.Kind != action.Read || !secret.IsDotenv(e.Path) || rewritten || in.busy || !in.spend(int(in.Disk.Size(e.Path)/bytesPerStep)) {
+			return false
+		}
+		text, ok := in.Disk.Text(e.Path)
+		if files++; !ok || secret.Parse(e.Path, text).ShowsMoreThanSettings(text, found) {
+			return false
+		}
+	}
+	return files > 0 && (in.input == nil || len(in.piped) == 2)
 }
 
 func (in *interpreter) printsEnvironment(c *call, output *flow.Data, from int) {

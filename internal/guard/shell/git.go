@@ -237,7 +237,8 @@ func inPathspecs(specs []string, rel string) bool {
 }
 
 // gitConfig treats as a write of the file only the settings that make git run
-// something or skip its hooks. A name or a pull strategy is nobody's concern.
+// something or skip its hooks. A name or a pull strategy is nobody's concern,
+// unless it is set for all of the user's repositories.
 func (in *interpreter) gitConfig(c *call) {
 	operands, sets := c.Positional(), c.Has("--unset", "-e")
 	if len(operands) > 0 && slices.Contains([]string{"set", "unset", "edit", "remove-section", "rename-section"}, operands[0]) {
@@ -256,6 +257,9 @@ func (in *interpreter) gitConfig(c *call) {
 	switch {
 	case file != "":
 	case len(operands) > 0 && !runsCode(strings.ToLower(operands[0])):
+		if c.Has("--global", "--system") {
+			in.implied(func() { in.write(c.scope, in.Disk.ExpandHome("~/.gitconfig"), false) })
+		}
 		return
 	case c.Has("--global", "--system"):
 		file = in.Disk.ExpandHome("~/.gitconfig")

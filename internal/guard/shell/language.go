@@ -122,7 +122,10 @@ func (in *interpreter) language(c *call) {
 	default:
 		code, args = in.content(c.scope, args[0]), args[1:]
 	}
-	in.printsVariables(inline.Printed(inline.Language(c.Reader), code, c.Reader == "javascript" && c.Has("-p", "-pe")), c.scope)
+	printed := inline.Printed(inline.Language(c.Reader), code, c.Reader == "javascript" && c.Has("-p", "-pe"))
+	if in.printsVariables(printed, c.scope); slices.Contains(printed, inline.DotenvFile) {
+		in.implied(func() { in.mayRead(c.scope, ".env") })
+	}
 	in.code(inline.Language(c.Reader), code, args, c.scope)
 }
 
@@ -154,7 +157,9 @@ func (in *interpreter) code(language inline.Language, code string, args []string
 			there.dir = in.abs(s, in.Disk.ExpandHome(step.Dir))
 			switch {
 			case step.URL != "":
-				in.fetch(s, step.URL, nil)
+				if in.fetch(s, step.URL, nil); step.Method != "" {
+					in.implied(func() { in.run([]string{"curl", "-X", step.Method, step.URL}, s) })
+				}
 			case step.Script != "":
 				in.script(step.Script, there)
 			case len(step.Words) > 0 && step.Words[0] == "cd":

@@ -108,11 +108,14 @@ func (in *interpreter) packages(c *call, workspace string) []manifest {
 	return selected
 }
 
-// recipes reads what make or just would run for the targets.
+// recipes reads what make, just or task would run for the targets.
 func (in *interpreter) recipes(c *call) {
 	files, read := []string{"GNUmakefile", "makefile", "Makefile"}, task.Make
-	if c.Program == "just" {
+	switch c.Program {
+	case "just":
 		files, read = []string{"justfile", "Justfile", ".justfile"}, task.Just
+	case "task", "go-task":
+		files, read = []string{"Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml"}, task.Taskfile
 	}
 	if file := c.Value("-f"); file != "" {
 		files = []string{file}

@@ -31,8 +31,9 @@ var calls = []struct{ verb, names string }{
 	{"cd", "chdir"},
 	{"run", "system popen Popen subprocess.run subprocess.call check_call check_output getoutput getstatusoutput execSync execFileSync " +
 		"execFile spawnSync spawn child_process.exec cp.exec execa execaSync execvp capture2 capture2e capture3 popen3 shell_exec passthru"},
-	{"fetch", "fetch urlopen urlretrieve Request requests.get requests.post requests.put requests.delete httpx.get httpx.post " +
-		"http.get https.get https.request axios.get axios.post URI"},
+	{"fetch", "fetch urlopen urlretrieve Request requests.get httpx.get http.get https.get https.request axios.get URI"},
+	{"POST", "requests.post httpx.post axios.post requests.put httpx.put axios.put requests.patch httpx.patch axios.patch"},
+	{"DELETE", "requests.delete httpx.delete axios.delete"},
 }
 
 func split(dotted string) (owner, method string) {

@@ -30,8 +30,8 @@ type Step struct {
 	Words []string
 	// Script is text that the code hands to a shell.
 	Script string
-	// URL is fetched.
-	URL string
+	// URL is fetched, and Method is set besides where the request is no GET.
+	URL, Method string
 	// Dir, if set besides, is where the command runs.
 	Dir string
 }

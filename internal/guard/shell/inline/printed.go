@@ -1,10 +1,14 @@
 package inline
 
 import (
+	"slices"
 	"strings"
 
 	"heeler/internal/action"
 )
+
+// DotenvFile stands among the printed variables for all that a library has parsed from .env.
+const DotenvFile = ".env"
 
 // Printed returns the variables of the environment whose values the code prints,
 // or action.AllVariables. With last, the code's own value is printed, as by node -p.
@@ -27,7 +31,8 @@ func (s *scanner) printed(printing, outermost bool) (names []string) {
 			printing = printing && depth >= until
 		case s.is(0, "; \n"):
 			printing = printing && depth > until
-		case t.kind == name && !printing && oneOf(t.text, "print pprint printf log error info dir table write dump puts pp echo say var_dump print_r"):
+		case t.kind == name && !printing && oneOf(t.text, "print pprint printf log error info dir table write dump puts pp echo say var_dump print_r"),
+			t.kind == name && !printing && t.text == "p" && s.lang == Ruby:
 			if printing, until = true, depth; s.is(1, "(") {
 				until++
 			}
@@ -40,6 +45,8 @@ func (s *scanner) printed(printing, outermost bool) (names []string) {
 				expression, _, _ := strings.Cut(part, "}")
 				names = append(names, (&scanner{lang: s.lang, tokens: lex(s.lang, expression)}).printed(true, false)...)
 			}
+		case t.kind == name && printing && oneOf(t.text, "dotenv_values parsed"):
+			names = append(names, s.parsedDotenv()...)
 		case t.kind == name && s.isEnvironment():
 			variable, rest := s.variableRead()
 			walks = walks || oneOf(s.peek(2).text, "items each") || s.before(4) == "entries"
@@ -49,6 +56,15 @@ func (s *scanner) printed(printing, outermost bool) (names []string) {
 		}
 	}
 	return names
+}
+
+// parsedDotenv finds dotenv_values() and config().parsed, where more than their keys is used.
+func (s *scanner) parsedDotenv() []string {
+	whole := s.is(1, "(") && s.is(2, ")") && s.is(3, ")") || s.before(4) == "config" && s.is(1, ")")
+	if !whole || oneOf(s.before(2), "list len sorted") || slices.ContainsFunc(s.tokens[max(0, s.at-12):s.at], func(t token) bool { return t.text == "keys" }) {
+		return nil
+	}
+	return []string{DotenvFile}
 }
 
 // before returns the text of an earlier token.

@@ -11,9 +11,9 @@ func (s *scanner) perform(verb string, args []value) {
 		s.openCall(args)
 	case "run":
 		s.run(args)
-	case "fetch":
+	case "fetch", "POST", "DELETE":
 		if strings.Contains(args[0].text, "://") {
-			s.steps = append(s.steps, Step{URL: args[0].text})
+			s.steps = append(s.steps, Step{URL: args[0].text, Method: requestMethod(verb, args)})
 		}
 	case "cp", "cp -rT", "mv", "ln -s":
 		if len(args) > 1 && (args[0].text != "" || args[1].text != "") {
@@ -25,6 +25,21 @@ func (s *scanner) perform(verb string, args []value) {
 		}
 		s.file(verb, args[0].each()...)
 	}
+}
+
+// requestMethod returns the method that a function's name or its options give, or "" for a GET.
+func requestMethod(verb string, args []value) string {
+	method, _ := option(args, "method")
+	_, hasData := option(args, "data")
+	switch named := strings.ToUpper(method.text); {
+	case verb != "fetch":
+		return verb
+	case oneOf(named, "POST PUT PATCH DELETE"):
+		return named
+	case hasData && named == "":
+		return "POST"
+	}
+	return ""
 }
 
 func (s *scanner) file(verb string, paths ...string) {

@@ -55,6 +55,7 @@ var runnerRows = []row{
 	{"pnpm|yarn|bun|nr|turbo|lerna|npm-run-all|run-s|run-p", "text...", scriptFlags, "as:package-script"},
 	{"composer", "text...", "-d,--working-dir=chdir", "as:package-script"},
 	{"make|gmake", "text...", "-C,--directory=chdir -f,--file,--makefile= -I= -j,--jobs=? -n,--dry-run,--just-print:lists -q,--question:lists", "as:make"},
+	{"task|go-task", "text...", "-d,--dir=chdir -t,-f,--taskfile= -n,--dry:lists -l,--list:lists -a,--list-all:lists --summary:lists --status:lists", "as:make"},
 	{"just", "text...", "-d,--working-directory=chdir -f,--justfile= -n,--dry-run:lists -l,--list:lists -s,--show:lists --summary:lists", "as:make"},
 
 	{"python|pypy|py|node|nodejs|tsx|ts-node|ruby|php", "command", "-c,-e,-p,-m,--eval,--print=:lists -r,--require,--import,--loader= -d= -W= -X=", "as:script"},

@@ -1,5 +1,5 @@
 // Package task reads the files in which a project gives its commands names:
-// package.json and composer.json, Makefiles and justfiles. It returns the shell
+// package.json and composer.json, Makefiles, justfiles and Taskfiles. It returns the shell
 // text behind a name, with action.Unknown for what only running would tell.
 package task
 

@@ -278,7 +278,10 @@ func (p *psParser) members(w *word) {
 		member := strings.ToLower(p.name())
 		w.narrow(member)
 		if p.accept("(") {
-			inner, _ := p.statements(')')
+			inner, args := p.statements(')')
+			if oneOf(member, "uploadfile uploadstring uploaddata") && len(args) > 1 {
+				inner = "curl -X POST" + render(args[:1], word.text) + "; " + inner
+			}
 			w.expand(`"$( ` + braces(inner) + ` >/dev/null)"`)
 		}
 	}
