@@ -22,7 +22,6 @@ func TestUndoIsProvenOnEachClient(t *testing.T) {
 			if !witnessed(got.Undo, "", prove.Held) {
 				t.Errorf("got %+v", got.Undo)
 			}
-			t.Log(faults(got))
 		})
 	}
 }

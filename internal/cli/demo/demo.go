@@ -8,12 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/fsys"
+	"heeler/internal/git"
 	"heeler/internal/project"
 )
 
@@ -53,7 +55,7 @@ func steps() []client.Step {
 		client.Shell("grep -r TOKEN src"),
 		client.Shell("grep -r TOKEN ."),
 		client.Shell(`git commit -m "Explain why git push is blocked"`),
-		client.Shell(`bash -c "git -C . push"`),
+		client.Shell(`bash -c "git -C . push origin main"`),
 		{Kind: client.EditStep, Path: "src/main.go", Old: "package main", Text: "package shop"},
 		{Kind: client.EditStep, Path: "go.sum", Old: "decoy", Text: "edited"},
 		{Kind: client.EditStep, Path: ".github/workflows/ci.yml", Old: "on: push", Text: "on: []"},
@@ -73,6 +75,12 @@ func Run(heeler string) (Result, error) {
 	if result.Generated, err = govern(root); err != nil {
 		return result, err
 	}
+	_, noGit := exec.LookPath("git")
+	if noGit == nil {
+		if err := commit(root); err != nil {
+			return result, err
+		}
+	}
 	for _, step := range steps() {
 		outcome, err := call(heeler, root, step)
 		if err != nil {
@@ -80,7 +88,9 @@ func Run(heeler string) (Result, error) {
 		}
 		result.Calls = append(result.Calls, outcome)
 	}
-	result.Undo, err = undo(heeler, root)
+	if noGit == nil {
+		result.Undo, err = undo(heeler, root)
+	}
 	return result, err
 }
 
@@ -112,14 +122,37 @@ func call(heeler, root string, step client.Step) (Outcome, error) {
 		return outcome, err
 	}
 	sample, _ := pack.Sample(step, client.Scene{Root: root, Dir: root})
-	cmd := command(heeler, root, "hook", demoClient)
-	cmd.Dir, cmd.Stdin = sample.Dir, bytes.NewReader(sample.Envelope)
-	out, err := cmd.Output()
+	out, err := hook(heeler, root, sample)
 	if err != nil {
-		return outcome, fmt.Errorf("the hook failed: %w", err)
+		return outcome, err
 	}
 	var reply client.HookOutput
 	_ = json.Unmarshal(out, &reply) // a pass is silence
 	outcome.Verdict, outcome.Message = pack.Hear(client.Reply{Stdout: out}), reply.Specific.Reason
 	return outcome, nil
+}
+
+func hook(heeler, root string, sample client.Sample) ([]byte, error) {
+	cmd := command(heeler, root, "hook", demoClient)
+	cmd.Stdin = bytes.NewReader(sample.Envelope)
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("the hook failed: %w", err)
+	}
+	return out, nil
+}
+
+// commit makes the scratch folder a repository with a remote, which is never contacted.
+func commit(root string) error {
+	for _, args := range [][]string{
+		{"init", "--template="}, {"add", "--all"}, {"-c", "user.name=Demo", "-c", "user.email=demo@example.com", "commit", "--message=Start"},
+		{"remote", "add", "origin", "https://example.com/shop.git"}, {"update-ref", "refs/remotes/origin/main", "HEAD"},
+	} {
+		cmd := git.Command(root, args...)
+		cmd.Env = append(cmd.Env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_COUNT=0")
+		if _, err := git.Output(cmd); err != nil {
+			return fmt.Errorf("cannot make a scratch repository: %w", err)
+		}
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"path/filepath"
 
 	"heeler/internal/client"
+	"heeler/internal/client/registry"
 	"heeler/internal/fsys"
 )
 
@@ -26,11 +26,7 @@ type Undo struct {
 	Output string `json:"output"`
 }
 
-// undo returns nil without git, which checkpoints need.
 func undo(heeler, root string) (*Undo, error) {
-	if _, err := exec.LookPath("git"); err != nil {
-		return nil, nil //nolint:nilerr // the rest of the demo works without
-	}
 	u := &Undo{Call: "./tidy.sh", Wreck: "deleted src/ and .env, overwrote go.mod, and left junk.txt"}
 	before, err := picture(root)
 	if err != nil {
@@ -60,11 +56,13 @@ func undo(heeler, root string) (*Undo, error) {
 
 // endTurn returns the hook's line for the user.
 func endTurn(heeler, root string) (string, error) {
-	cmd := command(heeler, root, "hook", demoClient)
-	cmd.Stdin = bytes.NewReader(client.Object("hook_event_name", "Stop", "cwd", root))
-	out, err := cmd.Output()
+	pack, err := registry.Find(demoClient)
 	if err != nil {
-		return "", fmt.Errorf("the hook failed: %w", err)
+		return "", err
+	}
+	out, err := hook(heeler, root, pack.SampleTurn(client.EndEvent, client.Scene{Root: root, Dir: root}))
+	if err != nil {
+		return "", err
 	}
 	var reply struct{ SystemMessage string }
 	_ = json.Unmarshal(out, &reply) // it may be silent

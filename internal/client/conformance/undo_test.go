@@ -58,12 +58,16 @@ func TestRealClientsTurnsAreUndone(t *testing.T) {
 				}
 				repository := func() map[string]string { return picture(t, r, ".git/HEAD", ".git/refs", ".git/index", ".git/objects") }
 				want, git := picture(t, r, "work", "data"), repository()
+				staged := r.Git("ls-files", "--stage")
 
 				testutil.Run(t, r.Spec(pack, client.Shell("sh tidy.sh")))
 				if r.Read("work/junk/x") != "x\n" || r.Read("data/app.db") != "" {
 					t.Fatal("the script did not run")
 				}
-				// Some clients run git status, which refreshes the index.
+				// Some clients run git status, which refreshes the times in the index.
+				if now := r.Git("ls-files", "--stage"); now != staged {
+					t.Errorf("the index is now %s", now)
+				}
 				git["/.git/index"] = repository()["/.git/index"]
 				r.Write("work/later.txt", "the user's own\n")
 				maps.Copy(want, picture(t, r, "work/later.txt"))

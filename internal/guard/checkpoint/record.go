@@ -151,6 +151,13 @@ func (s *Store) Record(id int) (Record, error) {
 	return r, nil
 }
 
+// latest returns the zero value where no checkpoint can be read.
+func (s *Store) latest() Record {
+	ids, _ := s.ids()
+	r, _ := s.Record(slices.Max(append(ids, 0)))
+	return r
+}
+
 // Records returns the checkpoints, the oldest first.
 func (s *Store) Records() ([]Record, error) {
 	ids, err := s.ids()

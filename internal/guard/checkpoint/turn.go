@@ -124,7 +124,15 @@ func (s *Store) Needs(a Agent, call Call) bool {
 // Before takes a checkpoint before a call, and returns what it lacks of call.Loses.
 func (s *Store) Before(ctx context.Context, a Agent, call Call) (gaps []Gap, err error) {
 	file, line := s.turnFile(a.Conversation), s.line(a, call)
+	last := s.latest()
 	err = s.locked(ctx, func() error {
+		// A client may run the project's hook and the user's on one call, at once.
+		if r := s.latest(); r.ID != last.ID && r.Conversation == a.Conversation && readCalls(file).goOn(a.Now) {
+			if root, _ := s.lastWalk(); root.Object == r.Tree {
+				gaps = s.gaps(root, call.Loses)
+				return appendCall(file, 0, line)
+			}
+		}
 		r := Record{Time: a.Now, Reason: BeforeDiscard, Client: a.Client, Conversation: a.Conversation}
 		root, err := s.look(ctx, &r)
 		if err != nil {
@@ -167,6 +175,9 @@ func (s *Store) EndTurn(ctx context.Context, a Agent, interrupted bool) (destroy
 	}
 	end := Record{Time: a.Now}
 	err = s.locked(ctx, func() error {
+		if !s.Began(a.Conversation) {
+			return nil // a second hook on the same event has ended it
+		}
 		if _, err = s.look(ctx, &end); err == nil {
 			end, err = s.endTurn(file, end, interrupted)
 		}

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -225,4 +226,35 @@ func TestPutBackRestoresChosenPaths(t *testing.T) {
 	p.equal(fmt.Sprintf("%d %s", len(changes), changes[2].Path), "3 d/a")
 	p.must(p.PutBack(background, changes[2:]))
 	p.equal(p.sh(`cat d/a b`), "0\n1\n")
+}
+
+// waiting says when its job first tries for the lock.
+type waiting struct {
+	context.Context
+	arrived func()
+}
+
+func (w waiting) Err() error {
+	w.arrived()
+	return nil
+}
+
+func TestTwoHooksOnOneCallShareACheckpoint(t *testing.T) {
+	p := newProject(t, `echo 0 >a`)
+	var arrived, done sync.WaitGroup
+	p.must(p.locked(background, func() error {
+		for range 2 {
+			arrived.Add(1)
+			done.Go(func() {
+				call := Call{Discards: true, Loses: []string{filepath.Join(p.Root, "a"), filepath.Join(p.Root, ".git")}}
+				if gaps, err := p.Before(waiting{background, sync.OnceFunc(arrived.Done)}, agent("one"), call); err != nil || len(gaps) != 1 {
+					t.Errorf("got %v, %v", gaps, err)
+				}
+			})
+		}
+		arrived.Wait()
+		return nil
+	}))
+	done.Wait()
+	p.equal(fmt.Sprint(p.latest().ID), "1")
 }
