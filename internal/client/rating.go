@@ -53,6 +53,10 @@ const (
 	NeedEveryWrite Need = "every-write"
 	// NeedBlocking is on_missing = "block".
 	NeedBlocking Need = "blocking"
+	// NeedVersion2 is a policy of version 2 or later, and NeedCheckpoints one that
+	// has not switched [undo] off.
+	NeedVersion2    Need = "version-2"
+	NeedCheckpoints Need = "checkpoints"
 	// NeedManaged is the client's organisation-level file, deployed.
 	NeedManaged Need = "managed"
 )

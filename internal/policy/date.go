@@ -20,6 +20,12 @@ func (d *Date) UnmarshalTOML(text []byte) error {
 	return nil
 }
 
+// MarshalJSON lets a loaded policy be stored.
+func (d Date) MarshalJSON() ([]byte, error) { return d.day.MarshalJSON() }
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (d *Date) UnmarshalJSON(text []byte) error { return d.day.UnmarshalJSON(text) }
+
 // IsZero reports whether no date was given.
 func (d Date) IsZero() bool { return d.day.IsZero() }
 

@@ -36,15 +36,15 @@ type document struct {
 		Reveal      *[]string `toml:"reveal"`
 		SandboxExec bool      `toml:"sandbox_exec"`
 	} `toml:"sandbox"`
-	Project    Project     `toml:"project"`
-	Network    *AllowList  `toml:"network"`
-	MCP        *AllowList  `toml:"mcp"`
-	Undo       *undoTable  `toml:"undo"`
-	Skills     exclusions  `toml:"skills"`
-	Agents     exclusions  `toml:"agents"`
-	Rules      []Rule      `toml:"rule"`
-	Exceptions []Exception `toml:"exception"`
-	Signoffs   []Signoff   `toml:"signoff"`
+	Project    projectTable `toml:"project"`
+	Network    *AllowList   `toml:"network"`
+	MCP        *AllowList   `toml:"mcp"`
+	Undo       *undoTable   `toml:"undo"`
+	Skills     exclusions   `toml:"skills"`
+	Agents     exclusions   `toml:"agents"`
+	Rules      []Rule       `toml:"rule"`
+	Exceptions []Exception  `toml:"exception"`
+	Signoffs   []Signoff    `toml:"signoff"`
 
 	source
 }

@@ -45,7 +45,8 @@ type Policy struct {
 	OnMissing OnMissing
 	Sandbox   Sandbox
 	Project   Project
-	Undo      Undo `json:",omitzero"`
+	ModePaths ModePaths `json:",omitzero"`
+	Undo      Undo      `json:",omitzero"`
 	// Network and MCP are nil where no layer has the table.
 	Network, MCP *AllowList
 	// SkipSkills and SkipAgents name content that is left out.

@@ -28,6 +28,7 @@ func (f *folder) settings(doc *document) {
 	}
 	f.sandbox(doc)
 	f.confinement(doc)
+	f.modePaths(doc)
 	if doc.Network != nil {
 		f.Network = &AllowList{f.narrow(doc, Spot{Table: "network", Key: "allow"}, doc.Network.Allow, &f.hostsSet,
 			func(host string) bool { return match.AnyHost(f.Network.Allow, host) })}

@@ -70,6 +70,7 @@ func (d *document) validate() error {
 		r.writable(*d.Sandbox.Writable)
 	}
 	r.confinement(d)
+	r.modePaths(d)
 	r.undo(d)
 	if d.Network != nil {
 		r.patterns(Spot{Table: "network", Key: "allow"}, d.Network.Allow, match.CheckHost)

@@ -41,11 +41,14 @@ func buildFolder(name string) bool {
 
 // buildFile is the same for a file.
 func buildFile(info status) bool {
-	switch filepath.Ext(info.name) {
+	ext := filepath.Ext(info.name)
+	return buildExtension(ext) || ext == "" && info.mode&0o100 != 0 && info.size > 1<<20
+}
+
+func buildExtension(ext string) bool {
+	switch ext {
 	case ".o", ".a", ".so", ".dylib", ".dll", ".exe", ".obj", ".pdb", ".class", ".pyc", ".pyo", ".test", ".tsbuildinfo", ".eslintcache", ".log", ".swp", ".DS_Store":
 		return true
-	case "":
-		return info.mode&0o100 != 0 && info.size > 1<<20
 	}
 	return false
 }

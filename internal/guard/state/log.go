@@ -30,6 +30,8 @@ const (
 	EventGrant  Event = "grant"
 	EventRevoke Event = "revoke"
 	EventMode   Event = "mode"
+	// EventRestore is a change that was put back.
+	EventRestore Event = "restore"
 )
 
 // Entry is one line of the log. It has no field for a command, a call's paths
@@ -68,6 +70,12 @@ func (s Store) LogPath() string { return s.path(logFile) }
 func (s Store) LogCall(e Entry, call Call) error {
 	e.Event = EventCall
 	return s.append(e, call)
+}
+
+// LogRestore records that a change was put back under a rule.
+func (s Store) LogRestore(e Entry) {
+	e.Event = EventRestore
+	s.note(e)
 }
 
 // note records a change that has already been made, and so stands even if the

@@ -26,7 +26,13 @@ const (
 	None    Mode = ""
 	Analyse Mode = "analyse"
 	Plan    Mode = "plan"
+	Change  Mode = "change"
+	Tests   Mode = "tests"
+	Docs    Mode = "docs"
 )
+
+// HasPaths reports whether the mode is one that opens a part of the project.
+func (m Mode) HasPaths() bool { return m == Change || m == Tests || m == Docs }
 
 // ParseMode reads a mode's name.
 func ParseMode(name string) (Mode, error) {
@@ -35,10 +41,10 @@ func ParseMode(name string) (Mode, error) {
 		return None, nil
 	case "analyse", "analyze":
 		return Analyse, nil
-	case "plan":
-		return Plan, nil
+	case "plan", "change", "tests", "docs":
+		return Mode(name), nil
 	}
-	return None, fmt.Errorf("unknown mode %q; choose analyse, plan or none", name)
+	return None, fmt.Errorf("unknown mode %q; choose analyse, plan, change, tests, docs or none", name)
 }
 
 // String returns the name that ParseMode reads.
@@ -79,6 +85,8 @@ type Grant struct {
 // no grant.
 type Snapshot struct {
 	Mode Mode
+	// ModePaths, if any, take the place of the mode's usual paths.
+	ModePaths []string
 	// ModeExpires is zero with no mode, and where ModeDamage is set.
 	ModeExpires time.Time
 	// Grants holds only those that have not expired, the oldest first.

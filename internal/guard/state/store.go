@@ -82,7 +82,8 @@ func (s Store) path(name string) string { return filepath.Join(s.dir, name) }
 // Snapshot returns what is in force now. It takes no lock and writes nothing.
 func (s Store) Snapshot(now time.Time) Snapshot {
 	var snap Snapshot
-	snap.Mode, snap.ModeExpires, snap.ModeDamage = s.mode(now)
+	m, damage := s.mode(now)
+	snap.Mode, snap.ModePaths, snap.ModeExpires, snap.ModeDamage = m.Mode, m.Paths, m.Expires, damage
 	snap.Grants, snap.GrantDamage = s.Grants(now)
 	return snap
 }

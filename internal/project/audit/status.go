@@ -60,6 +60,8 @@ func ModeLine(s state.Snapshot, now time.Time) string {
 		return fmt.Sprintf("Mode analyse for %s more: nothing may be written.", Left(s.ModeExpires, now))
 	case s.Mode == state.Plan:
 		return fmt.Sprintf("Mode plan for %s more: only %s/ may be written.", Left(s.ModeExpires, now), state.PlansDir)
+	case s.Mode.HasPaths():
+		return fmt.Sprintf("Mode %s for %s more: only %s may be written, and ignored build output.", s.Mode, Left(s.ModeExpires, now), s.Opens())
 	}
 	return "Mode none: the policy alone decides."
 }

@@ -174,6 +174,10 @@ func (r rater) need(n client.Need) (met bool, fix string) {
 		}), `add a rule with effect = "ask" and write = ["**"]`
 	case client.NeedBlocking:
 		return p.OnMissing != policy.Warn, `set on_missing = "block"`
+	case client.NeedVersion2:
+		return p.Version >= 2, "run `heeler upgrade`"
+	case client.NeedCheckpoints:
+		return p.Version == 1 || p.Undo.Enabled, "set enabled = true under [undo]"
 	case client.NeedManaged:
 		return r.managed, "deploy the file from `heeler export " + r.m.Name + "`"
 	}

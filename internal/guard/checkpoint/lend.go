@@ -1,0 +1,48 @@
+package checkpoint
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
+
+// This file holds what restoring shares with checkpoints.
+
+// Stamp sums up what the system says of a file or folder, so that an equal stamp
+// means that it is unchanged. Zero vouches for nothing.
+func Stamp(info fs.FileInfo, now time.Time) uint64 { return stamp(info, now) }
+
+// LastChange returns when a file or folder last changed.
+func LastChange(info fs.FileInfo) time.Time {
+	changed, _ := identity(info)
+	return changed
+}
+
+// Dependencies reports whether a folder's name always means what a tool fetches or makes.
+func Dependencies(name string) bool { return dependencyFolder(name) }
+
+// BuildOutput reports whether a path from the root means that once git ignores it.
+func BuildOutput(rel string, isDir bool) bool {
+	folders := strings.Split(rel, "/")
+	if !isDir {
+		folders = folders[:len(folders)-1]
+	}
+	return !isDir && buildExtension(path.Ext(rel)) ||
+		slices.ContainsFunc(folders, func(name string) bool { return dependencyFolder(name) || buildFolder(name) })
+}
+
+// Look stores the working tree as it is, without making a checkpoint of it. What
+// no checkpoint holds lasts until a later look is followed by a pruning.
+func (s *Store) Look(ctx context.Context) (tree Object, err error) {
+	err = s.locked(ctx, func() error {
+		root, err := s.snapshot(ctx)
+		if err == nil {
+			tree = root.Object
+		}
+		return err
+	})
+	return tree, err
+}
