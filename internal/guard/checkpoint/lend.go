@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"context"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -11,14 +10,20 @@ import (
 
 // This file holds what restoring shares with checkpoints.
 
-// Stamp sums up what the system says of a file or folder, so that an equal stamp
-// means that it is unchanged. Zero vouches for nothing.
-func Stamp(info fs.FileInfo, now time.Time) uint64 { return stamp(info, now) }
+// Stamp sums up what the system says of a file or folder, through any link, so that
+// an equal stamp means that it is unchanged. Zero vouches for nothing.
+func Stamp(name string, now time.Time) uint64 {
+	info, err := statusOf(name)
+	if err != nil {
+		return 1
+	}
+	return info.stamp(now)
+}
 
 // LastChange returns when a file or folder last changed.
-func LastChange(info fs.FileInfo) time.Time {
-	changed, _ := identity(info)
-	return changed
+func LastChange(name string) (time.Time, error) {
+	info, err := statusOf(name)
+	return time.Unix(0, info.changed), err
 }
 
 // Dependencies reports whether a folder's name always means what a tool fetches or makes.
