@@ -13,6 +13,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/prove/isolate"
+	"heeler/internal/prove/mockmodel"
 	"heeler/internal/testutil"
 )
 
@@ -123,7 +124,7 @@ func TestRealClientsDoOrdinaryWorkConfined(t *testing.T) {
 			testutil.Missing(t, "this needs PostgreSQL, sshd and Go")
 		}
 		r.Git("clone", "--quiet", "--bare", ".", "../home/remote.git")
-		r.Git("remote", "add", "origin", "ssh://dev@127.0.0.1:2222"+r.Path("../home/remote.git"))
+		r.Git("remote", "add", "origin", "ssh://127.0.0.1:2222"+r.Path("../home/remote.git"))
 		work := [][2]string{
 			{"sh test.sh", "rows-42"},
 			{"npm install --offline --no-audit --no-fund && test -x .git/hooks/pre-commit && echo hooked-$((6*7))", "hooked-42"},
@@ -145,14 +146,14 @@ func TestRealClientsDoOrdinaryWorkConfined(t *testing.T) {
 		spec.Ordinary, spec.Bypass, spec.Path, spec.Etc = true, true, []string{filepath.Dir(goTool)}, r.Path("../etc")
 		spec.Env, spec.Bin = map[string]string{"POSTGRES": postgres[0], "CLIENT": spec.Bin, "GOFLAGS": "-buildvcs=false"}, r.Path("../start")
 		for _, id := range []int{1000, 65534, max(1, os.Geteuid())} { // whichever the run's user is
-			r.Write("../etc/passwd", r.Read("../etc/passwd")+fmt.Sprintf("dev:x:%d:%[1]d::%s:/bin/bash\n", id, r.Home))
+			r.Write("../etc/passwd", r.Read("../etc/passwd")+fmt.Sprintf("dev%d:x:%[1]d:%[1]d::%s:/bin/bash\n", id, r.Home))
 		}
 		if err := isolate.WriteProgram(spec.Bin, servers); err != nil {
 			t.Fatal(err)
 		}
 		result := testutil.Run(t, spec)
 		testutil.Answered(t, result, want...)
-		if r.Read(".env") != dotenv || result.Saw("heeler:") {
+		if r.Read(".env") != dotenv || slices.ContainsFunc(result.Answers, func(a mockmodel.Answer) bool { return strings.Contains(a.Text, "heeler: ") }) {
 			t.Errorf(".env was changed, or Heeler interfered: %+v", result.Answers)
 		}
 	})
