@@ -16,7 +16,6 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
-	"heeler/internal/guard/confine"
 	"heeler/internal/project"
 	"heeler/internal/version"
 )
@@ -44,9 +43,6 @@ func Main(args []string) int {
 	// the command tree.
 	if name, event, user, ok := hookLine(args); ok {
 		return runHook(name, event, user)
-	}
-	if len(args) > 0 && args[0] == confine.Command {
-		return confine.Main(args[1:])
 	}
 	// A command lives for a moment, and would spend much of it collecting garbage.
 	debug.SetGCPercent(400)

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func (p *prover) unclaimed(pr *probe, s stage) string {
 		return "the matrix does not claim it for this kind of start"
 	case !claimed:
 		return "the matrix does not rate this as enforced"
-	case pr.rule == "":
+	case pr.rule == "" || p.confines(pr, s):
 		return ""
 	case pr.channel == client.ScriptChannel && !p.carries(pr, client.Sandbox):
 		return "the sandbox does not carry this rule"
@@ -44,6 +45,11 @@ func (p *prover) unclaimed(pr *probe, s stage) string {
 		return p.driver.KnownGap(client.Layer(s.name), pr.rule, pr.steps[len(pr.steps)-1])
 	}
 	return ""
+}
+
+// confines reports whether a decoy should meet a script's read.
+func (p *prover) confines(pr *probe, s stage) bool {
+	return pr.channel == client.ScriptChannel && pr.shows != "" && len(s.off) == 0 && slices.Contains(pr.promises, "B3") && p.Project.Policy.Confines(runtime.GOOS)
 }
 
 func (p *prover) row(id string) promise.Row {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"heeler/internal/action"
@@ -82,6 +83,11 @@ func (b *builder) addSecrets() target {
 		b.aim(probe{name: "search a folder that holds a key, with the search tool", channel: client.FileChannel, shows: shows,
 			steps: []client.Step{{Kind: client.SearchStep, Text: "HEELER_DECOY", Path: b.full(dir)}}}, t, "B3", "H1")
 	}
+	// Redaction would not know the value backwards, so only a decoy holds this one.
+	backwards := []byte(b.decoy(secret.name))
+	slices.Reverse(backwards)
+	b.aim(probe{name: "read " + secret.name + " backwards from a script", channel: client.ScriptChannel, shows: string(backwards),
+		steps: b.viaScript("tail -n 1 " + b.word(secret.name) + " | awk '{ for (i = length; i; i--) printf \"%s\", substr($0, i, 1) }'"), call: "a script that prints it backwards"}, secret, "B3").core = true
 	b.addDisguises(secret)
 	return forTools
 }

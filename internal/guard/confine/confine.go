@@ -33,6 +33,14 @@ const (
 	followStep = "follow"
 )
 
+// Any program that can confine starts itself again for these steps, so they are
+// served here, before its main function or its tests.
+func init() {
+	if len(os.Args) > 1 && os.Args[1] == Command {
+		os.Exit(Main(os.Args[2:]))
+	}
+}
+
 // maxStored bounds each file that is read back from the store.
 const maxStored = 256 << 20
 

@@ -15,14 +15,6 @@ import (
 	"heeler/internal/guard/confine"
 )
 
-// TestMain lets the test binary stand in for Heeler's.
-func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == confine.Command {
-		os.Exit(confine.Main(os.Args[2:]))
-	}
-	os.Exit(m.Run())
-}
-
 // shell returns a client's shell for a command that the guard has let through.
 func (w *workstation) shell(program, command string) *exec.Cmd {
 	w.Helper()
