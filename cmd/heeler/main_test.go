@@ -74,7 +74,7 @@ func call(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	own, _, _ := strings.Cut(ts.Getenv("PATH"), string(filepath.ListSeparator))
 	cmd := exec.Command(filepath.Join(own, "heeler"), strings.Fields("hook codex "+ts.Getenv("FLAG"))...)
-	for _, name := range []string{"HOME", "USERPROFILE", "HEELER_STATE_DIR", "CODEX_HOME"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "HEELER_STATE_DIR", "CODEX_HOME", "PATH"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = ts.MkAbs("."), bytes.NewReader(client.Object(fields...)), ts.Stdout(), ts.Stderr()

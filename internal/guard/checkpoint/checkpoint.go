@@ -16,6 +16,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -126,6 +127,14 @@ func (s *Store) Exists() bool {
 
 // Remove deletes every checkpoint.
 func (s *Store) Remove() error { return os.RemoveAll(s.Dir) }
+
+// roomy returns the store without its bound on the total. An undo must save the
+// present first, and matters most when a turn has filled the tree with junk.
+func (s *Store) roomy() *Store {
+	roomy := *s
+	roomy.Total = math.MaxInt64
+	return &roomy
+}
 
 func fileName(text string) string {
 	sum := sha256.Sum256([]byte(text))

@@ -102,7 +102,8 @@ func (s *Store) destroyed(start, end Record) ([]string, error) {
 	if err != nil || len(changes) == 0 {
 		return nil, err
 	}
-	was, is := s.committed(start.Git.Head, changes), s.committed(end.Git.Head, changes)
+	checkouts := s.byCheckout(changes)
+	was, is := s.committed(start.Git.Head, checkouts), s.committed(end.Git.Head, checkouts)
 	var suspects []Change
 	for _, c := range changes {
 		reset := c.After.Object == was[c.Path] && is[c.Path] != c.Before.Object
@@ -120,23 +121,48 @@ func (s *Store) destroyed(start, end Record) ([]string, error) {
 	return files, err
 }
 
-// committed returns the content that a commit of the project has for each path.
-func (s *Store) committed(commit string, changes []Change) map[string]Object {
-	objects := map[string]Object{}
-	if commit == "" {
-		return objects
-	}
-	var questions strings.Builder
+// byCheckout sorts paths by the innermost checkout that holds each, which is
+// named as a prefix of them: "" for the project's own.
+func (s *Store) byCheckout(changes []Change) map[string][]string {
+	paths, prefixes := map[string][]string{}, map[string]string{}
 	for _, c := range changes {
-		questions.WriteString(commit + ":" + strings.ReplaceAll(c.Path, "\n", "/") + "\n")
+		dir := path.Dir(c.Path)
+		prefix, known := prefixes[dir]
+		if !known {
+			if top := git.Top(filepath.Join(s.Root, dir)); len(top) > len(s.Root) {
+				prefix = filepath.ToSlash(top[len(s.Root)+1:]) + "/"
+			}
+			prefixes[dir] = prefix
+		}
+		paths[prefix] = append(paths[prefix], c.Path)
 	}
-	cmd := git.Command(s.Root, "cat-file", "--batch-check=%(objectname)")
-	cmd.Stdin = strings.NewReader(questions.String())
-	out, _ := cmd.Output() // what git does not know counts as uncommitted
-	for i, line := range bytes.Split(out, []byte("\n")) {
-		var object Object
-		if i < len(changes) && object.UnmarshalText(line) == nil {
-			objects[changes[i].Path] = object
+	return paths
+}
+
+// committed returns the content that a commit of the project has for each path.
+// Of a submodule or a nested repository, only the present HEAD is known.
+func (s *Store) committed(commit string, checkouts map[string][]string) map[string]Object {
+	objects := map[string]Object{}
+	for prefix, paths := range checkouts {
+		revision := "HEAD"
+		if prefix == "" {
+			revision = commit
+		}
+		if revision == "" {
+			continue
+		}
+		var questions strings.Builder
+		for _, name := range paths {
+			questions.WriteString(revision + ":" + strings.ReplaceAll(name[len(prefix):], "\n", "/") + "\n")
+		}
+		cmd := git.Command(filepath.Join(s.Root, prefix), "cat-file", "--batch-check=%(objectname)")
+		cmd.Stdin = strings.NewReader(questions.String())
+		out, _ := cmd.Output() // what git does not know counts as uncommitted
+		for i, line := range bytes.Split(out, []byte("\n")) {
+			var object Object
+			if i < len(paths) && object.UnmarshalText(line) == nil {
+				objects[paths[i]] = object
+			}
 		}
 	}
 	return objects

@@ -66,7 +66,7 @@ func (s *Store) Plan(ctx context.Context, req Request) (*Plan, error) {
 	} else if len(records) == 0 {
 		return nil, ErrNone
 	}
-	now, err := s.present(ctx)
+	now, err := s.roomy().present(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was changed, because the present state could not be saved first: %w", err)
 	}

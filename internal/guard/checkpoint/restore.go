@@ -32,7 +32,7 @@ func (s *Store) Apply(ctx context.Context, plan *Plan, now time.Time) (Record, e
 			return fmt.Errorf("%w; nothing is lost: mend that and run the same undo again, or return with `heeler undo --to %d`", err, before.ID)
 		}
 		after := Record{Time: now, Reason: AfterUndo, Start: before.ID}
-		_, err := s.look(ctx, &after)
+		_, err := s.roomy().look(ctx, &after)
 		if err == nil {
 			err = s.add(&after)
 		}
@@ -45,7 +45,7 @@ func (s *Store) Apply(ctx context.Context, plan *Plan, now time.Time) (Record, e
 }
 
 func (s *Store) beginUndo(ctx context.Context, plan *Plan, before *Record) error {
-	if _, err := s.look(ctx, before); err != nil {
+	if _, err := s.roomy().look(ctx, before); err != nil {
 		return err
 	}
 	meanwhile, err := s.Changes(plan.now, *before)

@@ -177,6 +177,22 @@ func TestTheEndOfATurnNamesDestroyedWork(t *testing.T) {
 		for f in edited reset rewritten committed new moved; do echo more $f >>$f; done`)
 	got := p.turn(`rm clean crlf edited new; mv moved there; git checkout -q reset; echo again >>rewritten; git commit -qm x committed`)
 	p.equal(strings.Join(got, " "), "edited new reset")
+
+	p.sh(`mkdir lib; cd lib; for f in clean edited reset; do echo lib $f >$f; done; repo; echo more | tee -a edited >>reset`)
+	p.equal(strings.Join(p.turn(`cd lib; rm clean edited; git checkout -q reset`), " "), "lib/edited lib/reset")
+}
+
+func TestATurnThatOutgrowsTheStoreIsStillUndone(t *testing.T) {
+	p := newProject(t, `echo 0 >a`)
+	p.Total = 100_000
+	before := p.picture()
+	p.begin("one", Call{})
+	p.sh(`rm a; seq 50000 >junk`)
+	if _, err := p.EndTurn(background, agent("one"), false); err == nil {
+		t.Fatal("the hook went past the bound")
+	}
+	p.undo(Request{})
+	p.is(before)
 }
 
 func TestThePrintedCommandsBringGitsStateBack(t *testing.T) {
