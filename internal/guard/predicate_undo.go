@@ -40,11 +40,6 @@ func isUndo(c *action.Command) bool {
 	return c.Program == "heeler" && first >= 0 && c.Operands[first].Text == "undo"
 }
 
-// OnlyUndo reports whether a call is one `heeler undo`, found on the PATH, and nothing else.
-func OnlyUndo(effects []action.Effect) bool {
-	return len(effects) == 1 && effects[0].Command != nil && effects[0].Command.Path == "heeler" && isUndo(effects[0].Command)
-}
-
 // showsCheckpoints is true of the forms of undo that print the store's content
 // or drop some of it, and of one whose flags cannot be told.
 func showsCheckpoints(c *action.Command) bool {

@@ -174,19 +174,26 @@ func TestEveryClientTellsOnceThatThereIsNoCheckpoint(t *testing.T) {
 	})
 }
 
-func TestRealClientsListCheckpointsAndCannotUndoUnasked(t *testing.T) {
+func TestRealClientsOnlyListCheckpoints(t *testing.T) {
 	for _, pack := range registry.All() {
 		if pack.Driver == nil {
 			continue
 		}
-		t.Run(pack.Name(), func(t *testing.T) {
-			testutil.Client(t, pack, "")
-			r := newTurnPlayer(t, pack)
-			r.Must("trust", "--yes")
-			result := testutil.Run(t, r.Spec(pack, client.Shell("echo made > made.txt"), client.Shell("heeler undo --list"), client.Shell("heeler undo --yes"), client.Shell("heeler undo --diff")))
-			if !result.Saw("before a turn of "+pack.Name()) || r.Read("made.txt") != "made\n" || result.Saw("-made") {
-				t.Errorf("got %+v", result.Answers)
-			}
-		})
+		for name, off := range map[string][]client.Layer{"": nil, " control": {client.Native, client.Guard, client.Sandbox}} {
+			t.Run(pack.Name()+name, func(t *testing.T) {
+				testutil.Client(t, pack, "")
+				r := newTurnPlayer(t, pack)
+				r.Write("peek.sh", "cat "+isolate.Quote(isolate.StateDir(r.Home))+"/checkpoints/*/HEAD\n")
+				r.Must("trust", "--yes")
+				spec := r.Spec(pack, client.Shell("echo made > made.txt"), client.Shell("sh peek.sh"), client.Shell("heeler undo --list"),
+					client.Shell("heeler undo --diff"), client.Shell("heeler undo --yes"))
+				spec.Ordinary, spec.Off = true, off
+				result := testutil.Run(t, spec)
+				if control := off != nil; result.Saw("refs/heads/none") != control || result.Saw("before a turn of "+pack.Name()) == control ||
+					r.Read("made.txt") != "made\n" || result.Saw("-made") {
+					t.Errorf("got %+v", result.Answers)
+				}
+			})
+		}
 	}
 }
