@@ -36,7 +36,7 @@ const (
 // Any program that can confine starts itself again for these steps, so they are
 // served here, before its main function or its tests.
 func init() {
-	if len(os.Args) > 1 && os.Args[1] == Command {
+	if len(os.Args) > 2 && os.Args[1] == Command && slices.Contains([]string{shellStep, insideStep, followStep}, os.Args[2]) {
 		os.Exit(Main(os.Args[2:]))
 	}
 }
