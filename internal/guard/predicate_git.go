@@ -17,7 +17,7 @@ func gitPredicate(name string) predicate {
 		return predicate{run: func(j *judge, _ *policy.Rule, c *action.Command) bool { return c.Program == "git" && j.discardsWork(c) }}
 	case "wide-delete":
 		return predicate{file: func(j *judge, _ *policy.Rule, s *subject, _ place) bool { return j.wideDelete(s) }, contents: true, explain: explainWideDelete}
-	case "lockfile-content":
+	case policy.LockfileContent:
 		return predicate{file: (*judge).writesLockfile, walk: lockfilePatterns}
 	case "shared-refs":
 		return objectsTo(forecast.Push, forecast.NewRemote)

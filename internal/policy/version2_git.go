@@ -2,11 +2,14 @@ package policy
 
 import "heeler/internal/action"
 
+// LockfileContent is the predicate of lockfiles in version 2. It lets deleting and restoring one pass.
+const LockfileContent = "lockfile-content"
+
 // gitRules are version 2's rules on the working tree and its history.
 func gitRules() []Rule {
 	return []Rule{
 		{
-			ID: "lockfiles", Effect: action.Deny, Core: true, Predicate: "lockfile-content", Native: true,
+			ID: "lockfiles", Effect: action.Deny, Core: true, Predicate: LockfileContent, Native: true,
 			Summary: "editing lockfiles directly",
 			Targets: asBefore("lockfiles")[0].Targets,
 			Reason:  "A lockfile records what the package manager verified.",

@@ -23,7 +23,8 @@ func permissions(p *policy.Policy) denials {
 	notes := map[string][]string{}
 	for _, rule := range client.Denying(p) {
 		rules, said := denyRules(rule)
-		if len(rules) == 0 {
+		// Edit(...) also refuses rm, and a lockfile may be deleted to be made anew.
+		if len(rules) == 0 || rule.Predicate == policy.LockfileContent {
 			continue
 		}
 		if _, seen := notes[rule.ID]; !seen {
@@ -66,6 +67,7 @@ func denyRules(rule client.NativeRule) (rules, notes []string) {
 	note(len(rule.Run) > 0, "plain commands")
 	note(reads.narrower || writes.narrower, "not every path")
 	note(len(reads.denied) > 0, "wider than the rule: the file tools cannot write these files either")
+	note(len(reads.denied) > 0 && rule.Predicate != "", "wider than the rule: nor can grep, ls or cp name them")
 	note(reads.wider || writes.wider, "wider than the rule: not every exception can be expressed")
 	note(rule.Predicate != "" && len(rule.Run) > 0, "wider than the rule: dry runs too")
 	return rules, notes
