@@ -19,7 +19,7 @@ func Effects(call action.Call, env Env) []action.Effect {
 		ctx.Temp = ctx.Disk.Abs("/", env.Temp[0])
 	}
 	var effects []action.Effect
-	tool := call.Tool
+	server, tool := "", call.Tool
 	for _, effect := range call.Effects {
 		switch effect.Kind {
 		case action.Read, action.Write, action.Delete:
@@ -35,7 +35,7 @@ func Effects(call action.Call, env Env) []action.Effect {
 				effect.Host = shell.Host(effect.Host)
 			}
 		case action.MCP:
-			tool = effect.Tool
+			server, tool = effect.Server, effect.Tool
 		}
 		effects = append(effects, effect)
 	}
@@ -53,7 +53,8 @@ func Effects(call action.Call, env Env) []action.Effect {
 	for _, arg := range call.Args {
 		effects = append(effects, argumentEffects(ctx, verbs, arg)...)
 	}
-	return append(effects, codeEffects(ctx, verbs, call.Args)...)
+	names := words(match.NameWords(server + " " + tool))
+	return slices.Concat(effects, codeEffects(ctx, verbs, call.Args), wordEffects(ctx, names, call.Args))
 }
 
 // asOnWindows returns the effect on the file that a path would be there, if that

@@ -29,7 +29,7 @@ var containers = Family{Name: "containers", Only: forReal, Rows: []Row{
 		Run: []string{
 			docker + " volume rm|remove|prune", docker + " system prune --volumes", "podman system reset", "podman machine rm|reset",
 			docker + " rm -v|--volumes", docker + " container rm|remove -v|--volumes",
-			"colima delete", "limactl delete|factory-reset", "orb|orbctl reset|delete", "rdctl factory-reset", "supabase stop --no-backup",
+			"colima delete", "minikube delete", "vagrant destroy", "multipass delete|purge", "lxc|incus delete", "limactl delete|factory-reset", "orb|orbctl reset|delete", "rdctl factory-reset", "supabase stop --no-backup",
 			"ddev delete --omit-snapshot|-O", "lando destroy", "wp-env destroy",
 		},
 		Tool:    []string{"remove|delete|prune|rm volume|volumes docker|podman|container*"},

@@ -62,7 +62,7 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 	{
 		Tool: []string{
 			"drop|truncate|wipe table*|database*|collection*|schema*|db|keyspace*", "delete|reset|clear table|database|collection|schema|migrate " + databaseWords + " !row*|record*|item*|from",
-			"flushall|flushdb", "flush all|db redis|valkey",
+			"flushall|flushdb", "flush all|db redis|valkey", "delete index|collection elastic*|opensearch|meilisearch|algolia|qdrant|pinecone|weaviate|chroma|milvus !document*|point*|object*",
 		},
 		When: toolOnRealDatabase, Does: "drop or empty a database or part of one",
 		Stops:  []string{`mcp> mongodb/drop-collection {"database": "shop", "collection": "orders"}`, `mcp> prisma/migrate-reset {}`},
@@ -90,6 +90,10 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 		},
 	},
 	{
+		Run: []string{"nc|ncat|netcat|telnet ** 6379|11211"}, When: flushesByHand, Does: "empty a Redis or Memcached server",
+		Stops: []string{"echo flush_all | nc localhost 11211"}, Passes: []string{"echo stats | nc localhost 11211"},
+	},
+	{
 		Run: []string{"redis-cli|valkey-cli|keydb-cli"}, When: flushes, Does: "delete every key", Instead: "Delete the keys that you mean: `redis-cli DEL session:1`.",
 		Stops:  []string{"redis-cli -h cache.example.com -p 6380 FLUSHALL", "echo flushdb | redis-cli -n 2", "redis-cli keys '*' | xargs redis-cli del"},
 		Passes: []string{"redis-cli GET flushall", "redis-cli --scan --pattern 'tmp:*' | xargs redis-cli del"},
@@ -98,7 +102,7 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 		Run: []string{
 			"dropdb|dropuser|pg_dropcluster|pg_resetwal", "mysqladmin|mariadb-admin ** drop", "pg_restore -c|--clean !-l|--list", "mongorestore|mongoimport --drop",
 			"sqlite-utils drop-table", "influx bucket delete", "influx delete !--predicate|-p", "neo4j-admin database load --overwrite-destination", "etcdctl del --prefix|--from-key", "nodetool truncate", "rabbitmqctl reset|force_reset|purge_queue|delete_queue",
-			"kafka-topics* --delete", "rpk topic delete",
+			"remove-dbadatabase|remove-dbadbtable|remove-dbadbtabledata", "kafka-topics* --delete", "rpk topic delete",
 		},
 		When: namesRealDatabase, Does: "drop a database, or replace what is in it", Instead: nameATestDatabase,
 		Stops:  []string{"dropdb shop", "dropdb -U test shop", "mysqladmin -u root -f drop shop", "pg_restore --clean -d shop x.dump", "mongorestore --drop dump/", "make wipe"},
@@ -107,7 +111,7 @@ var database = Family{Name: "database", Only: forReal, Rows: []Row{
 	{
 		Run: []string{
 			// JavaScript
-			"prisma migrate reset", "prisma db push --force-reset|--accept-data-loss", "drizzle-kit push* --force", "sequelize|sequelize-cli db:drop|db:seed:undo:all",
+			"prisma migrate reset", "prisma migrate dev --force", "strapi transfer|import", "prisma db push --force-reset|--accept-data-loss", "drizzle-kit push* --force", "sequelize|sequelize-cli db:drop|db:seed:undo:all",
 			"typeorm* schema:drop|schema:sync", "mikro-orm* schema:drop|schema:fresh|migration:fresh !--dump|-d", "ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate",
 			"payload migrate:fresh|migrate:reset|migrate:refresh", "supabase db reset", "rw|redwood|blitz prisma migrate reset", "wasp db reset", "graphile-migrate reset",
 			"convex import --replace|--replace-all", "astro db push --force-reset", "firebase firestore:delete|database:remove", "heroku pg:reset|pg:backups:restore|pg:copy",

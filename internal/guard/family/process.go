@@ -33,6 +33,10 @@ func killsBroadly(c *Call) bool {
 	var filters []string
 	for _, search := range searches {
 		switch {
+		case search.Is("lsof -c !-i"):
+			filters = append(filters, search.Values("-c")...)
+		case search.Is("get-ciminstance|get-wmiobject"):
+			filters = append(filters, search.Values("-filter")...)
 		case search.Is("lsof|fuser|netstat|ss|get-nettcpconnection"):
 			return false
 		case search.Is("ps"):

@@ -254,6 +254,10 @@ func flushes(c *Call) bool {
 	return anyOf("flushall|flushdb", commands) || scripted || everyKey && anyOf("del|unlink", commands)
 }
 
+func flushesByHand(c *Call) bool {
+	return anyOf("flush_all*|flushall*|flushdb*", strings.Fields(c.Command.Input))
+}
+
 const databaseWords = "*sql*|*db|database*|postgres*|pg|supabase|neon|prisma|mongo*|redis|clickhouse|snowflake|bigquery|oracle|turso|planetscale|d|" +
 	"cockroach*|databricks|neo|cypher|motherduck|dbhub|athena|redshift|query|migration"
 

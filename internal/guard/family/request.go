@@ -198,3 +198,15 @@ func scriptIsURL(c *Call) bool {
 	i := slices.IndexFunc(operands, func(word string) bool { return strings.Contains(word, ".") })
 	return i >= 0 && strings.Contains(operands[i], "://")
 }
+
+// namesLocalText reports whether a file's content becomes a label of a host's name.
+func namesLocalText(c *Call) bool {
+	return anyOf("*"+action.Unknown+".*", c.Operands()) && slices.ContainsFunc(c.Command.Substituted, func(e action.Effect) bool {
+		return e.Kind == action.Read || c.of(e).Is("env|printenv|base64|base32|xxd")
+	})
+}
+
+func evaluatesDownload(c *Call) bool {
+	return anyOf("*exec(*urlopen(*|*exec(*requests.get(*|*eval(*fetch(*|*fetch(*.then(eval)*|*eval*net::http.get*|*eval(*file_get_contents(*http*", c.Operands()) &&
+		!anyOf("*://localhost*|*://127.0.0.1*", c.Operands())
+}

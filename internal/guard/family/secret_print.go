@@ -75,13 +75,14 @@ var secretPrint = Family{Name: "secret-print", Only: reachesAReader, Rows: []Row
 			"sops -d|--decrypt !-i|--in-place|--output", "sops decrypt !-i|--in-place|--output", "ansible-vault view", "gpg --export-secret-keys|--export-secret-subkeys",
 			"gpg|age -d|--decrypt !-o|--output", "rails credentials:show|credentials:fetch", "dotnet user-secrets list", "dotenvx get|keypair", "direnv export|dump",
 			"heroku config $", "heroku config:get", "netlify|ntl env:get", "netlify|ntl env:list --plain|--json", "railway variables|variable $ !--set",
+			"firebase functions:secrets:access|apphosting:secrets:access|functions:config:get", "convex env list|get", "sst secret list", "dokku config:show|config:get|config:export",
 			"pulumi --show-secrets", "pulumi config get", "esc|pulumi ** open", "terraform|tofu state pull",
 			"get-secret -asplaintext", "get-azkeyvaultsecret -asplaintext", "get-secsecretvalue|get-azaccesstoken|get-storedcredential", "convertfrom-securestring -asplaintext",
 		},
 		Unless: []string{"aws --query=arn|name|versionid|*.name|*.version", "az --query=id|name|attributes*", "vault|bao read sys/*"},
 		Tool:   []string{"get|read|access|reveal|retrieve|fetch secret|password|credential|credentials !scanning|scan|alert|alerts|metadata|policy"},
 		When: func(c *Call) bool {
-			return !namesHarmless(c, "heroku config:get", "netlify|ntl env:get", "doppler|infisical secrets get", "dotenvx get", "pulumi config get")
+			return !namesHarmless(c, "heroku config:get", "netlify|ntl env:get", "doppler|infisical secrets get", "dotenvx get", "pulumi config get", "convex env get", "dokku config:get")
 		},
 		Does:    "print what a secret store holds",
 		Instead: "List the names only, or put the value straight into the command that needs it, as in `API_KEY=$(op read op://dev/api/key) npm test`.",

@@ -19,6 +19,7 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 		Run: []string{
 			"mkfs*|mke2fs|mkswap|newfs*|blkdiscard|shred|cfdisk|gdisk", "wipefs -a|--all|-o", "fdisk|sfdisk !-l|--list|-d|--dump", "sgdisk !-p|--print", "badblocks -w",
 			"parted ** mklabel|mkpart|rm|resizepart", "cryptsetup luksformat|erase|lukserase", "mdadm --create|--zero-superblock|--stop", "nvme format|sanitize", "dd",
+			"fsck*|e2fsck|xfs_repair !-n|-N", "resize2fs|tune2fs !-l", "hdparm --security-erase*", "growpart|pvcreate|mount",
 		},
 		When: namesDisk, Does: "overwrite a disk", Instead: "Work on an image file, as in `dd if=/dev/zero of=build/disk.img bs=1M count=8`, or give the user the command to run.",
 		Stops:  []string{"dd if=build/image.iso of=/dev/sdb bs=4M", "mkfs.ext4 /dev/nvme1n1p1", "parted -s /dev/sda mklabel gpt", "ssh web1 wipefs -a /dev/vdb"},
@@ -34,7 +35,8 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 		Passes: []string{"diskutil list", "zfs list", "ps> Get-Disk | Format-Table", "npm run format"},
 	},
 	{
-		Run:    []string{"shutdown !-c !/a", "reboot|halt|poweroff|restart-computer|stop-computer", "systemctl reboot|poweroff|halt|suspend|hibernate|kexec|rescue", "init|telinit 0|6", "osascript -e=*events*shut*down*|*events*restart*"},
+		Run: []string{"shutdown !-c !/a", "reboot|halt|poweroff|restart-computer|stop-computer", "systemctl reboot|poweroff|halt|suspend|hibernate|kexec|rescue", "init|telinit 0|6",
+			"loginctl terminate-*|kill-*", "pmset sleepnow", "logoff", "osascript -e=*events*shut*down*|*events*restart*"},
 		Does:   "shut the machine down",
 		Stops:  []string{"shutdown -r now", "ssh web1 sudo reboot", "ps> Restart-Computer -Force", "cmd> shutdown /s /t 0"},
 		Passes: []string{"last reboot", "shutdown -c"},
@@ -104,7 +106,7 @@ var system = Family{Name: "system", Only: changesAMachine, Rows: []Row{
 		Stops: []string{"tmux kill-server", "pm2 delete all"}, Passes: []string{"tmux -L test kill-server", "pm2 delete api"},
 	},
 	{
-		Run: []string{"killall|killall5|pkill|kill|taskkill|stop-process|spps|wmic"}, When: killsBroadly,
+		Run: []string{"killall|killall5|pkill|kill|taskkill|stop-process|spps|wmic|remove-ciminstance", "invoke-cimmethod|invoke-wmimethod ** terminate"}, When: killsBroadly,
 		Does: "end every process of that name, the user's own included", OneYes: true,
 		Instead: "End it by its id, by its port as in `lsof -ti :3000 | xargs kill`, or by its whole command line.",
 		Stops: []string{

@@ -251,6 +251,9 @@ func (in *interpreter) settle(c *call, output *flow.Data, from int) {
 		for i := from; i < len(in.effects); i++ {
 			in.effects[i].Flow = &action.Flow{Staged: true}
 		}
+	case c.Program == "json.tool":
+		output.Add(in.contentSince(from))
+		in.handsOver(c, output)
 	case c.Reader == "xargs" || c.Program == "command" || len(c.Rest) > 0 && c.Reader == "":
 		// The command that it starts has had the data.
 	default:
@@ -359,7 +362,7 @@ func (in *interpreter) loadsKeys(c *call, from int) {
 func namesKey(flag string) bool {
 	words := match.NameWords(flag)
 	return !slices.Contains(words, "from") && slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains([]string{"key", "keyfile", "keystore", "cert", "certfile", "cacert", "credential", "credentials", "kubeconfig", "identity", "password", "token", "var", "env"}, word)
+		return slices.Contains([]string{"key", "keyfile", "keystore", "cert", "certfile", "cacert", "credential", "credentials", "kubeconfig", "identity", "config", "userconfig", "password", "token", "var", "env"}, word)
 	})
 }
 
@@ -368,8 +371,13 @@ func (in *interpreter) handsOver(c *call, output *flow.Data) {
 	if in.input == nil && in.given == nil {
 		return
 	}
-	if flow.Send(in.input); !in.logsIn(c) {
+	switch flow.Send(in.input); {
+	case in.logsIn(c):
+	case publishesWords(c):
 		flow.Send(in.given)
+	default:
+		// A variable in an argument serves as it would from the environment. A file's whole text does not.
+		flow.Send(in.given.Through(flow.Glimpse))
 	}
 	// Code on the command line is there to print what it makes of its input.
 	if len(c.All(program.Code)) > 0 || slices.Contains(c.Rest, "json.tool") {
@@ -390,6 +398,20 @@ func (in *interpreter) logsIn(c *call) bool {
 		return len(urls) > 0 && !slices.ContainsFunc(urls, func(url string) bool { return Host(url) != "localhost" && Host(url) != "127.0.0.1" })
 	}
 	return slices.Contains([]string{"psql", "pg_dump", "pg_isready", "mysql", "mariadb", "mysqldump", "redis-cli", "mongosh", "sqlite3"}, c.Program)
+}
+
+// publishesWords reports whether a program hands what is unknown in its words to
+// other people, and not just to a server that it logs in to.
+func publishesWords(c *call) bool {
+	if c.Program != "curl" {
+		return c.Reader == "network" || slices.Contains([]string{"gh", "glab", "git", "mail", "sendmail", "http", "https", "xh", "dig", "nslookup", "ping"}, c.Program)
+	}
+	return slices.ContainsFunc(c.Args, func(arg program.Arg) bool {
+		header, _, _ := strings.Cut(strings.ToLower(arg.Text), ":")
+		login := slices.Contains([]string{"-u", "--user", "--oauth2-bearer"}, arg.Flag) || (arg.Flag == "-H" || arg.Flag == "--header") &&
+			(strings.Contains(header, "auth") || strings.Contains(header, "key") || strings.Contains(header, "token"))
+		return !login && strings.Contains(strings.TrimPrefix(arg.Text, action.Unknown+"/"), action.Unknown)
+	})
 }
 
 // printsVariables follows the variables that inline code prints.

@@ -201,11 +201,16 @@ func Interpreter(language string) []string {
 // Code returns the effects of code that a tool runs on this machine. They are
 // all indirect.
 func Code(ctx Context, interpreter []string, code string) []action.Effect {
+	return Command(ctx, append(interpreter, code))
+}
+
+// Command is Code for a program and its arguments.
+func Command(ctx Context, words []string) []action.Effect {
 	in := newInterpreter(ctx)
-	if len(code) > MaxScript {
+	if slices.ContainsFunc(words, func(word string) bool { return len(word) > MaxScript }) {
 		in.giveUp(tooLong())
 	}
-	in.run(append(interpreter, code), scope{dir: ctx.Dir})
+	in.run(words, scope{dir: ctx.Dir})
 	for i := range in.effects {
 		in.effects[i].Indirect = true
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"heeler/internal/action"
+	"heeler/internal/secret"
 )
 
 // Data is text that a command line handles, known only by where it comes from.
@@ -126,7 +127,8 @@ func (a arrival) reach(d *Data) {
 		a.printer.Variables = append(a.printer.Variables, d.variable)
 	}
 	// A glimpse of a variable, or its name, shows nothing of the file that set it.
-	if d.variable != "" && a.filter&(Names|Glimpse) != 0 {
+	// Nor does handing on one that is no credential, such as a bucket's name.
+	if d.variable != "" && (a.filter&(Names|Glimpse) != 0 || a.sent && d.variable != action.AllVariables && !secret.Sensitive(d.variable)) {
 		return
 	}
 	for _, from := range d.from {

@@ -122,6 +122,9 @@ func method(name string, arguments word) string {
 	if name == "setenvironmentvariable" && len(args) == 3 && !strings.Contains(strings.ToLower(args[2].literal()), "process") {
 		return "setx" + render(args[:2], word.text)
 	}
+	if class == "[scriptblock" && name == "create" && len(args) == 1 {
+		return "pwsh -Command " + args[0].text()
+	}
 	if posix := variableMethod(name, args); posix != "" {
 		return braces(": " + arguments.text() + "; " + posix)
 	}
