@@ -128,6 +128,7 @@ func (a *app) root() *cobra.Command {
 			a.modeCommand(),
 			a.logCommand(),
 			a.undoCommand(),
+			a.reclaimCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
@@ -141,6 +142,7 @@ func (a *app) root() *cobra.Command {
 		if cmd.Args == nil {
 			readOperands(cmd)
 		}
+		a.vouchFor(cmd)
 	}
 	return root
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"heeler/internal/guard/checkpoint"
@@ -67,7 +68,7 @@ func (a *app) offerCheckpoints(root string, f uninstallFlags, applied bool) (*le
 	}
 	what := "the checkpoints of `heeler undo` (" + checkpoint.Megabytes(left.Bytes) + ", with copies of files such as .env)"
 	if f.purge || f.checkpoints || !f.yes && a.interactive() && a.agrees("Also delete "+what+"?") {
-		err = store.Remove()
+		err = errors.Join(store.Remove(), a.removeWatch(root))
 		left.Deleted = err == nil
 	}
 	if a.format == "text" && left.Deleted {

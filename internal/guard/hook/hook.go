@@ -44,12 +44,14 @@ type Hook struct {
 type decoded struct {
 	codec client.Codec
 	event client.Event
+	// restored is what there is to say of files that were put back.
+	restored atomic.Pointer[client.Answer]
 }
 
 // Run answers the envelope on stdin.
 func (h *Hook) Run(stdin io.Reader) client.Reply {
 	var progress atomic.Pointer[decoded]
-	progress.Store(&decoded{h.Codec, h.Codec.Expected(h.Process)})
+	progress.Store(&decoded{codec: h.Codec, event: h.Codec.Expected(h.Process)})
 	done := make(chan client.Reply, 1)
 	go func() {
 		defer func() {
@@ -87,15 +89,16 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 		return h.fail(progress.Load(), "bad-envelope", "the hook's input is empty or unreadable", byHand)
 	}
 	codec := h.codecFor(envelope)
-	progress.Store(&decoded{codec, progress.Load().event})
+	progress.Store(&decoded{codec: codec, event: progress.Load().event})
 	event, err := codec.Decode(envelope, h.Process)
 	if err != nil {
 		return h.fail(progress.Load(), "bad-envelope", "the hook's input is malformed: "+err.Error(), byHand)
 	}
 	event.UserHook = h.User
-	d := &decoded{codec, event}
+	d := &decoded{codec: codec, event: event}
 	h.withoutPreamble(d)
 	progress.Store(d)
+	h.putBack(d)
 
 	roots := Roots(event.Start)
 	switch {
@@ -126,7 +129,9 @@ func (h *Hook) codecFor(envelope []byte) client.Codec {
 	return h.Codec
 }
 
-func (d *decoded) reply(a client.Answer) client.Reply { return d.codec.Encode(d.event, a) }
+func (d *decoded) reply(a client.Answer) client.Reply {
+	return d.codec.Encode(d.event, d.withRestored(a))
+}
 
 // fail blocks a call that could not be judged.
 func (h *Hook) fail(d *decoded, name, cause, instead string) client.Reply {

@@ -66,13 +66,7 @@ func (h *Hook) judge(call action.Call, roots []string, conversation string, held
 			continue
 		}
 		j.Policies = append(j.Policies, p)
-		g := guard.Guard{Policy: p, Now: h.Now, Env: env}
-		for _, dir := range content.OrganisationDirs(p) {
-			g.Env.Own = append(slices.Clip(g.Env.Own), filepath.Join(root, dir))
-		}
-		if store, ok := h.store(root); ok {
-			g.State = store.During(conversation, store.Snapshot(h.Now))
-		}
+		g := *h.guardOf(p, env, conversation)
 		if call.Agent != "" {
 			g.ReadOnlyAgents = content.ReadOnlyAgents(p)
 		}
@@ -87,6 +81,18 @@ func (h *Hook) judge(call action.Call, roots []string, conversation string, held
 	}
 	j.Verdict = guard.Strictest(verdicts...)
 	return j
+}
+
+// guardOf returns the guard of a conversation under a policy.
+func (h *Hook) guardOf(p *policy.Policy, env guard.Env, conversation string) *guard.Guard {
+	g := guard.Guard{Policy: p, Now: h.Now, Env: env}
+	for _, dir := range content.OrganisationDirs(p) {
+		g.Env.Own = append(slices.Clip(g.Env.Own), filepath.Join(p.Root, dir))
+	}
+	if store, ok := h.store(p.Root); ok {
+		g.State = store.During(conversation, store.Snapshot(h.Now))
+	}
+	return &g
 }
 
 func brokenPolicy(root string, err error) action.Verdict {

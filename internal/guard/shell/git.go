@@ -256,7 +256,7 @@ func (in *interpreter) gitConfig(c *call) {
 	}
 	switch {
 	case file != "":
-	case len(operands) > 0 && !runsCode(strings.ToLower(operands[0])):
+	case len(operands) > 0 && !RunsCode(strings.ToLower(operands[0])):
 		if c.Has("--global", "--system") {
 			in.implied(func() { in.write(c.scope, in.Disk.ExpandHome("~/.gitconfig"), false) })
 		}
@@ -269,7 +269,8 @@ func (in *interpreter) gitConfig(c *call) {
 	in.write(c.scope, file, false)
 }
 
-func runsCode(key string) bool {
+// RunsCode reports whether a git setting, in lower case, makes git run something or skip its hooks.
+func RunsCode(key string) bool {
 	section, _, _ := strings.Cut(key, ".")
 	return slices.Contains([]string{"core", "core.hookspath", "core.fsmonitor", "core.sshcommand", "credential.helper", action.Unknown}, key) ||
 		slices.Contains([]string{"alias", "include", "includeif", "filter", "hook"}, section)
