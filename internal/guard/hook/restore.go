@@ -61,7 +61,7 @@ func (h *Hook) restoreEvent(e client.Event) restore.Event {
 		moment = restore.TurnEnd
 	}
 	return restore.Event{
-		Moment: moment, Conversation: e.Conversation, Key: answerKey(e), Hook: fmt.Sprint(h.Codec.Name(), h.User),
+		Moment: moment, Conversation: e.Conversation, Context: e.Context, Key: answerKey(e), Hook: fmt.Sprint(h.Codec.Name(), h.User),
 		Declined: e.Declined, Note: e.Can.Note, Notice: e.Can.Notice,
 	}
 }

@@ -17,6 +17,7 @@ import (
 // It holds none of the call's text.
 type Call struct {
 	Conversation string    `json:"conversation"`
+	Context      string    `json:"context,omitempty"`
 	Key          string    `json:"key"`
 	Began        time.Time `json:"began"`
 	// Seen counts, for each hook, the equal calls that it has yet to see return.

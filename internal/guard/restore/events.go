@@ -26,8 +26,9 @@ const (
 
 // Event is one call of a hook.
 type Event struct {
-	Moment       Moment
-	Conversation string
+	Moment Moment
+	// Context identifies a subagent, whose calls run beside the others.
+	Conversation, Context string
 	// Key is the same before and after a call, and Hook names the hook that reports.
 	Key, Hook string
 	// Declined says that the call never ran.
@@ -73,7 +74,8 @@ func (w *Watch) Begin(ctx context.Context, e Event, c *Call, p *policy.Policy) (
 				return err
 			}
 		}
-		c.Conversation, c.Key, c.Began, c.Checked, c.Seen = e.Conversation, sum([]byte(e.Key)), s.now, s.now, map[string]int{}
+		c.Conversation, c.Context, c.Key = e.Conversation, e.Context, sum([]byte(e.Key))
+		c.Began, c.Checked, c.Seen = s.now, s.now, map[string]int{}
 		if i := slices.IndexFunc(s.Calls, func(other *Call) bool { return other.is(e) }); i >= 0 {
 			c.join(s.Calls[i])
 			s.Calls = slices.Delete(s.Calls, i, i+1)
@@ -251,7 +253,7 @@ func (s *session) close(e Event) {
 		case e.Moment == AfterCall && at == returned:
 			c.Seen[e.Hook]--
 			c.Returned, c.Outlived = c.Seen[e.Hook] <= 0, true
-		case e.Moment == AfterCall && (at < returned || returned < 0):
+		case e.Moment == AfterCall && c.Context == e.Context && (at < returned || returned < 0):
 			c.Outlived = true
 		}
 		return c.Returned && !s.running(c)
