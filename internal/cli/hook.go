@@ -45,7 +45,7 @@ func hookLine(args []string) (name, event string, user, ok bool) {
 }
 
 func newHook(dir string, now time.Time) *hook.Hook {
-	return &hook.Hook{Packs: registry.All(), Process: client.Process{Dir: dir, Getenv: os.Getenv, Stat: os.Stat}, Now: now}
+	return &hook.Hook{Packs: registry.All(), Process: client.Process{Dir: dir, Getenv: os.Getenv, Environ: os.Environ, Stat: os.Stat}, Now: now}
 }
 
 func runHook(name, event string, user bool) int {

@@ -32,6 +32,8 @@ type Codec interface {
 type Process struct {
 	Dir    string
 	Getenv func(string) string
+	// Environ lists the variables, whose secret values are redacted. It may be nil.
+	Environ func() []string
 	// Event is the event that the hook's command line names, if it names one.
 	Event string
 	// Stat is for a tool whose reach depends on what its path names. It may be nil.
@@ -53,6 +55,8 @@ const (
 	// has finished answering it.
 	TurnEvent
 	EndEvent
+	// BatchEvent comes when calls have run, just before their results go to the model.
+	BatchEvent
 	// OtherEvent is any event that Heeler has nothing to say to.
 	OtherEvent
 )
@@ -93,8 +97,10 @@ type Event struct {
 }
 
 // Powers are what a reply can do: give the model a note, show the user a line,
-// and replace a call's output.
-type Powers struct{ Note, Notice, Replace bool }
+// and replace a call's output or hold it at the next BatchEvent.
+// AsError says that a replacement reaches
+// the model as a failure, joined to that of any other hook.
+type Powers struct{ Note, Notice, Replace, Hold, AsError bool }
 
 // Answer is what Heeler has to say to an event.
 type Answer struct {

@@ -150,7 +150,8 @@ func (s *Spec) Expected(proc Process) Event {
 
 func (h HookEvent) describe(e *Event) {
 	e.Kind, e.WantsRules, e.WantsStatus, e.Failed = h.Kind, h.Rules, h.Status, h.Failed
-	e.Can = Powers{Note: h.Note != "", Notice: h.Notice != "", Replace: h.Replace != ""}
+	e.Can = Powers{Note: h.Note != "", Notice: h.Notice != "", Replace: h.Replace != "", Hold: h.Held}
+	e.Can.AsError = e.Can.Replace && h.Replace == h.Deny
 }
 
 // event returns the row with the event's name, or without one the first of its kind.

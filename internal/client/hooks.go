@@ -71,6 +71,8 @@ type HookEvent struct {
 	// event comes only after a call that did not work.
 	Output string
 	Failed bool
+	// Held is set where only a denial of the BatchEvent keeps the output from the model.
+	Held bool
 	// Deny, Ask, Note and Notice are the forms of a reply: a JSON object whose strings have
 	// %s for the text and %e for the event's name, or PlainText. What has no form is
 	// not said.
@@ -109,7 +111,7 @@ func (h *Hooks) Handlers(p *Project, user bool) []Handler {
 			continue
 		case event.Kind <= StartEvent:
 		case p.Policy.Version >= 2:
-			shim.Event, shim.Deny = event.Name, event.Deny
+			shim.Event, shim.Deny = event.Name, cmp.Or(If(event.Kind == AfterEvent, event.Deny)...)
 		case event.InVersion1 == nil || !event.InVersion1(p, user):
 			continue
 		}
@@ -168,7 +170,7 @@ func (h Handler) why(user bool) string {
 		return h.Why
 	case !user:
 		return "output is not redacted, and turns are not followed"
-	case h.Kind == AfterEvent:
+	case h.Kind == AfterEvent || h.Kind == BatchEvent:
 		return "redacts a call's output where the project's hooks are not loaded" + Silent
 	}
 	return "tells Heeler where a turn starts or ends, for `heeler undo`" + Silent

@@ -96,7 +96,14 @@ func (s Shim) POSIX() string {
 		relay = `[ $? = 2 ] && exit 2; `
 	}
 	if s.Pass != "" {
-		pass = `echo "` + strings.ReplaceAll(s.Pass, `"`, `\"`) + `"; `
+		pass = echo(s.Pass) + `; `
+	}
+	block := func(message string) string {
+		// After a call, exit code 2 keeps the output from only some clients' models.
+		if s.Event != "" {
+			return echo(strings.ReplaceAll(s.Deny, "%s", message)) + `; exit 0`
+		}
+		return echo(message) + ` >&2; exit 2`
 	}
 	const head = `/bin/sh -c 'PATH="$PATH${GOBIN:+:$GOBIN}${GOPATH:+:${GOPATH%%:*}/bin}:$HOME/go/bin:$HOME/.local/bin"; `
 	if s.Harmless() {
@@ -106,9 +113,11 @@ func (s Shim) POSIX() string {
 	return head + `f=; if command -v heeler >/dev/null; then ` + s.Line() + ` && exit; ` + relay + `f=1; fi; ` +
 		`a=` + outside + `; d="` + start + `/"; until [ "$d" = "${d%/*}" ]; do d=${d%/*}; ` +
 		`[ -e "$d/` + policy.File + `" ] || continue; a=block; [ -z "$f" ] && [ -e "$d/` + WarnMarker + `" ] || break; a=warn; done; ` +
-		`case $a$f in block1) echo "` + failed + `" >&2; exit 2;; block) echo "` + missing + `" >&2; exit 2;; ` +
+		`case $a$f in block1) ` + block(failed) + `;; block) ` + block(missing) + `;; ` +
 		`warn) echo "` + shimWarning + `" >&2;; esac; ` + pass + `exit 0'`
 }
+
+func echo(text string) string { return `echo "` + strings.ReplaceAll(text, `"`, `\"`) + `"` }
 
 // PowerShell returns the hook for Windows.
 func (s Shim) PowerShell() string {

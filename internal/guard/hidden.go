@@ -12,7 +12,7 @@ import (
 // and exceptions that would stop a file tool from reading them.
 func (g *Guard) Checkout() confine.Checkout {
 	j := g.newJudge(action.Call{}, nil)
-	c := confine.Checkout{Root: j.root.real, Home: j.home.real, Policy: g.Policy.Hash, Git: j.checkout(j.root.real)}
+	c := confine.Checkout{Root: j.root.real, Home: j.home.real, Policy: g.Policy.Hash, Terms: g.Policy.Privacy.Terms, Git: j.checkout(j.root.real)}
 	var rules []*policy.Rule
 	for i := range g.Policy.Rules {
 		rule := &g.Policy.Rules[i]

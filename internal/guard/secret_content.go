@@ -15,6 +15,7 @@ import (
 // checkSpread is version 2's secret-content, but for files that git add names.
 func (j *judge) checkSpread(rule *policy.Rule) {
 	j.checkStaging(rule)
+	j.checkMarks(rule)
 	cause := j.spreadIn(j.texts())
 	if cause == "" {
 		return

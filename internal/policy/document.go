@@ -39,6 +39,7 @@ type document struct {
 	Project    projectTable `toml:"project"`
 	Network    *AllowList   `toml:"network"`
 	MCP        *AllowList   `toml:"mcp"`
+	Privacy    *Privacy     `toml:"privacy"`
 	Undo       *undoTable   `toml:"undo"`
 	Skills     exclusions   `toml:"skills"`
 	Agents     exclusions   `toml:"agents"`

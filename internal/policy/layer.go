@@ -55,6 +55,7 @@ func fold(docs []*document) (*Policy, error) {
 		}
 	}
 	f.undo(docs)
+	f.privacy(docs)
 	f.OnMissing = cmp.Or(f.OnMissing, Block)
 	f.Sandbox.Level = cmp.Or(f.Sandbox.Level, Standard)
 	return &f.Policy, nil

@@ -24,6 +24,7 @@ func (p *Policy) Looser(old *Policy) []*Error {
 	c.versions()
 	c.settings()
 	c.undo()
+	c.privacy()
 	c.rules()
 	c.exceptions()
 	c.signoffs()

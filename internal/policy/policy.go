@@ -46,6 +46,7 @@ type Policy struct {
 	Sandbox   Sandbox
 	Project   Project
 	ModePaths ModePaths `json:",omitzero"`
+	Privacy   Privacy   `json:",omitzero"`
 	Undo      Undo      `json:",omitzero"`
 	// Network and MCP are nil where no layer has the table.
 	Network, MCP *AllowList

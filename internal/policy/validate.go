@@ -72,6 +72,7 @@ func (d *document) validate() error {
 	r.confinement(d)
 	r.modePaths(d)
 	r.undo(d)
+	r.privacy(d)
 	if d.Network != nil {
 		r.patterns(Spot{Table: "network", Key: "allow"}, d.Network.Allow, match.CheckHost)
 	}

@@ -39,7 +39,9 @@ var hooks = client.Hooks{
 		Output: "tool_response", Replace: `{"hookSpecificOutput":{"hookEventName":"%e","updatedToolOutput":"%o"}}`, Deny: endRun,
 	}, {
 		Name: "PostToolUseFailure", Kind: client.AfterEvent, In: client.Everywhere, Matcher: "*", Note: client.SpecificNote, Notice: client.SystemMessage,
-		Output: "error", Failed: true,
+		Output: "error", Failed: true, Held: true,
+	}, {
+		Name: "PostToolBatch", Kind: client.BatchEvent, In: client.Everywhere, Deny: client.Block,
 	}, {
 		Name: "UserPromptSubmit", Kind: client.TurnEvent, In: client.Everywhere, Note: client.SpecificNote, Notice: client.SystemMessage,
 	}, {
@@ -95,6 +97,8 @@ func amend(e client.Event, a client.Answer) client.Answer {
 	case e.Name == configChange:
 		cause, _, _ := strings.Cut(a.Message, "\n")
 		a.Message = cause + "\nThis conversation keeps the settings that it started with. Restart Claude Code to load the new ones."
+	case (e.Kind == client.AfterEvent || e.Kind == client.BatchEvent) && a.Decision == action.Deny:
+		a.Message += "\nClaude Code would send that output with your next message. To drop it, use /rewind or /clear first."
 	case e.Kind == client.StartEvent && e.UserHook && a.Context != "":
 		a.Context += "\nClaude Code started where it finds no settings of Heeler's, so the project's permission rules and sandbox are off. The guard still judges every call."
 	}

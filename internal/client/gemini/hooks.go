@@ -80,6 +80,10 @@ func command(h client.Handler) string {
 func adjust(e *client.Event, in client.Fields, _ client.Process) {
 	// A command's own folder is an argument, so cwd stays where Gemini started.
 	e.Start, e.Resumed, e.Failed = e.Call.Dir, e.Resumed || e.WantsStatus, in.At("tool_response.error") != nil
+	// The model then gets the error's message, or that beside the content.
+	if message := in.At("tool_response.error.message"); message != nil && !bytes.Equal(message, e.Output) {
+		e.Output = client.Marshal(client.OutputText(message) + "\n" + client.OutputText(e.Output))
+	}
 	mcp := in.Object("mcp_context")
 	e.Call.Effects = client.If(mcp.Text("server_name") != "", action.Effect{Kind: action.MCP, Server: mcp.Text("server_name"), Tool: mcp.Text("tool_name")})
 }

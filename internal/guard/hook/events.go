@@ -11,6 +11,7 @@ import (
 func (h *Hook) after(d *decoded, roots []string) client.Answer {
 	a := client.Answer{Decision: action.Pass}
 	h.ran(d.event, roots[0])
+	h.redact(d, roots, &a)
 	h.callReturned(d, roots)
 	if d.event.WantsRules {
 		addLine(&a.Context, h.boundRules(d.event, h.judge(d.event.Call, roots, d.event.Conversation, nil)))

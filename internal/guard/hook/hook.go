@@ -110,6 +110,8 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 	case event.Kind == client.StartEvent:
 		h.enter(d, roots)
 		return d.reply(h.start(d, roots))
+	case event.Kind == client.BatchEvent:
+		return codec.Encode(event, h.batch(event, roots))
 	case event.Kind == client.AfterEvent:
 		return d.reply(h.after(d, roots))
 	case event.Kind == client.TurnEvent || event.Kind == client.EndEvent:
@@ -141,7 +143,7 @@ func (h *Hook) fail(d *decoded, name, cause, instead string) client.Reply {
 	case len(roots) == 0 && (h.User || d.event.Kind > client.StartEvent):
 		return d.reply(client.Answer{Decision: action.Pass})
 	case d.event.Kind == client.AfterEvent:
-		return d.reply(h.withhold(d, roots, cause))
+		return d.reply(h.withhold(d.event, roots, cause))
 	case d.event.Kind > client.AfterEvent:
 		// A denial would discard the user's prompt, or keep the turn from ending.
 		return d.reply(client.Answer{Decision: action.Pass, Notice: "heeler: this turn could not be followed: " + cause + "."})

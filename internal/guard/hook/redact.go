@@ -2,20 +2,134 @@ package hook
 
 import (
 	"slices"
+	"strings"
 
 	"heeler/internal/action"
 	"heeler/internal/client"
+	"heeler/internal/guard"
+	"heeler/internal/guard/confine"
+	"heeler/internal/guard/state"
 	"heeler/internal/policy"
+	"heeler/internal/secret"
 )
 
-// withhold keeps from the model an output that could not be searched for secrets.
-func (h *Hook) withhold(_ *decoded, roots []string, cause string) client.Answer {
-	redacts := func(root string) bool {
+const aboutMarks = "heeler: each [heeler:redacted …] in a call's output stands for a secret or a private term. The real text is unchanged where it came from. " +
+	"Never write such a mark into a file, and don't try another route to the value."
+
+// redacting returns the policies at the roots that redact. For one that is broken the
+// built-in rules stand in, so that the way out shows its output and no secret.
+func redacting(roots []string) (policies []*policy.Policy) {
+	for _, root := range roots {
 		p, err := policy.Load(root)
-		return err != nil || p.Version >= 2
+		if err != nil {
+			p, err = policy.Parse(root, []byte("version = 2\n"))
+		}
+		if err == nil && p.Redacts() {
+			policies = append(policies, p)
+		}
 	}
-	if !slices.ContainsFunc(roots, redacts) {
+	return policies
+}
+
+// redact takes the secrets out of what a call gave. Where the client lets nothing
+// replace that, a known value has it withheld, or else the model is told.
+func (h *Hook) redact(d *decoded, roots []string, a *client.Answer) {
+	e := d.event
+	if len(e.Output) <= len(`""`) {
+		return
+	}
+	values := h.values(e, redacting(roots))
+	if values == nil {
+		return
+	}
+	var names []string
+	output, changed := secret.MapStrings(e.Output, func(text string) string {
+		if !e.Can.Replace {
+			for _, m := range values.Known(text) {
+				names = append(names, m.Name)
+			}
+		}
+		return values.Redact(text)
+	})
+	store, remembers := h.store(roots[0])
+	firstTime := func(key string) bool { return !remembers || store.FirstTime(e.Conversation, key) }
+	slices.Sort(names)
+	names = slices.Compact(names)
+	shown := strings.Join(names[:min(len(names), 5)], ", ")
+	switch {
+	case changed && e.Can.Replace:
+		if a.Output = output; e.Can.AsError {
+			// Even the second hook replaces: were it mistaken, its silence would show the secret.
+			a.Output = client.Marshal("heeler: the call ran, and this is its output with secrets redacted:\n" + client.OutputText(output))
+			if remembers && store.Second(e.Conversation, e.CallID+string(output), map[bool]string{false: state.ProjectHook, true: state.UserHook}[h.User]) {
+				a.Output = client.Marshal("(redacted by heeler)")
+			}
+		}
+		if e.Can.Note && firstTime(e.Context+"/marks") {
+			addLine(&a.Context, aboutMarks)
+		}
+	case shown == "":
+	case e.Can.Hold && h.hold(e, roots, "heeler: stopped, because a failed call's output holds what is secret or private ("+shown+"), and no hook can redact it."):
+	case firstTime("shown/" + e.CallID + shown):
+		addLine(&a.Context, "heeler: this output holds what is secret or private ("+shown+"), and could not be redacted. Don't repeat or use it, and tell the user.")
+	}
+}
+
+// values returns what is to be redacted from the event's output, or nil if no policy
+// asks for that. Which files are really secret is asked only if a value from one of
+// them shows, which spares nearly every call the rules and git.
+func (h *Hook) values(e client.Event, policies []*policy.Policy) *secret.Redactor {
+	if len(policies) == 0 {
+		return nil
+	}
+	home, _ := state.Home(h.Process.Getenv) // without it, no scan is remembered
+	var suspected, values secret.Redactor
+	var suspects []guard.Suspects
+	for _, p := range policies {
+		g := &guard.Guard{Policy: p, Now: h.Now, Env: h.env()}
+		if store, ok := h.store(p.Root); ok {
+			g.State = store.During(e.Conversation, store.Snapshot(h.Now))
+		}
+		suspects = append(suspects, g.Suspects(confine.Store{State: home}))
+		suspects[len(suspects)-1].AddAll(&suspected)
+		values.AddTerms(p.Privacy.Terms)
+	}
+	shows := false
+	secret.MapStrings(e.Output, func(text string) string {
+		shows = shows || len(suspected.Known(text)) > 0
+		return text
+	})
+	for _, s := range client.If(shows, suspects...) {
+		s.AddSecret(&values)
+	}
+	if h.Process.Environ != nil {
+		values.AddEnvironment(h.Process.Environ())
+	}
+	return &values
+}
+
+// withhold keeps from the model an output that could not be searched for secrets.
+func (h *Hook) withhold(e client.Event, roots []string, cause string) client.Answer {
+	message := "heeler: the call ran, but its output is withheld, because it could not be searched for secrets: " +
+		cause + ". Have it print less, or ask the user to run `heeler doctor`."
+	if len(redacting(roots)) == 0 || e.Can.Hold && h.hold(e, roots, message) {
 		return client.Answer{Decision: action.Pass}
 	}
-	return client.Answer{Decision: action.Deny, Message: "heeler: the call ran, but its output is withheld: " + cause + "."}
+	return client.Answer{Decision: action.Deny, Message: message}
+}
+
+// hold leaves word for batch, and reports whether it could.
+func (h *Hook) hold(e client.Event, roots []string, message string) bool {
+	store, ok := h.store(roots[0])
+	return ok && store.Hold(e.Conversation, e.Context, message) == nil
+}
+
+// batch ends the run if one of the calls that have just run gave what is to be held.
+func (h *Hook) batch(e client.Event, roots []string) client.Answer {
+	if store, ok := h.store(roots[0]); ok {
+		if message := store.Held(e.Conversation, e.Context); message != "" {
+			return client.Answer{Decision: action.Deny, Message: message}
+		}
+	}
+	return client.Answer{Decision: action.Pass}
 }

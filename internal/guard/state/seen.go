@@ -31,6 +31,21 @@ func (s Store) FirstTime(conversation, key string) bool {
 	return !errors.Is(err, fs.ErrExist)
 }
 
+// Second reports whether another hook has just answered the same event, which key
+// names without a secret. The next such event is new again.
+func (s Store) Second(conversation, key, hook string) bool {
+	if !s.FirstTime(conversation, key+"\x00"+hook) || s.FirstTime(conversation, key) {
+		return false
+	}
+	for _, marker := range []string{key, key + "\x00" + ProjectHook, key + "\x00" + UserHook} {
+		_ = os.Remove(filepath.Join(s.conversationDir(conversation), digest(marker))) // at worst both answer in full
+	}
+	return true
+}
+
+// The two hooks that may see one event.
+const ProjectHook, UserHook = "project", "user"
+
 // Forget makes every key new again to a conversation, for when compaction has
 // dropped what it was told.
 func (s Store) Forget(conversation string) error {

@@ -42,7 +42,7 @@ func Check(root string, o Options) ([]finding.Finding, *project.Project) {
 		}
 		return []finding.Finding{unreadable(err)}, nil
 	}
-	findings := slices.Concat(policyFindings(p, o.Now), contentProblems(pol, p.Repo), Generated(p))
+	findings := slices.Concat(policyFindings(p, o.Now), contentProblems(pol, p.Repo), privateTerms(p), Generated(p))
 	if o.Strict {
 		findings = append(findings, gate(p, o.Now)...)
 	}
