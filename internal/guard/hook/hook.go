@@ -60,6 +60,7 @@ func (h *Hook) Run(stdin io.Reader) client.Reply {
 				done <- h.fail(progress.Load(), "internal-error", "the guard crashed on this call", "Try a simpler form, and tell the user: this is a bug in Heeler.")
 			}
 		}()
+		reserveStack(0)
 		done <- h.answer(stdin, &progress)
 	}()
 	deadline := h.Deadline
