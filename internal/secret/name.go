@@ -109,6 +109,6 @@ func HarmlessName(name string) bool {
 
 const harmlessWords = "path home dir root pwd oldpwd shell shlvl user username logname userprofile hostname computername host port lang language locale tz " +
 	"editor visual pager browser display colorterm color tmp temp tmpdir appdata localappdata os ostype arch platform ci debug verbose env environment " +
-	"mode level stage region zone profile version options opts flags proxy sock tty prefix file enabled disabled timeout workspace branch namespace " +
+	"domain model mode level stage region zone profile version options opts flags proxy sock tty prefix file enabled disabled timeout workspace branch namespace " +
 	"gopath goroot gobin goos goarch goflags goproxy gocache gomodcache gotoolchain pythonpath classpath manpath psmodulepath pathext comspec " +
 	"cc cxx cflags ldflags rustflags kubeconfig"

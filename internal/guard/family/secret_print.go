@@ -183,5 +183,5 @@ func picksSecrets(c *Call) bool {
 // secretElsewhere judges a path on another machine by its name.
 func secretElsewhere(c *Call, name string) bool {
 	return strings.Contains(name, "/run/secrets/") && !strings.HasSuffix(name, ".crt") && path.Base(name) != "namespace" || path.Base(name) == "environ" ||
-		c.Secret(path.Join(c.Root, path.Base(name)))
+		c.Secret(path.Join(c.Root, path.Base(name))) && !oneOf("fullchain.pem|chain.pem|cert.pem|ca.pem|ca-bundle.pem", path.Base(name))
 }

@@ -142,7 +142,7 @@ func isMachineFile(c *Call) bool {
 	if strings.HasPrefix(name, "/"+action.Unknown) {
 		return oneOf(startUpFiles, path.Base(name)) || name == "/"+action.Unknown && strings.Contains(strings.ToLower(c.Source), "$profile")
 	}
-	if c.Root != c.Disk.Home && fsys.Within(c.Path, c.Root) || oneOf("*.bak|*.backup*|*.bak.*|*.orig|*.old|*.log|*.tmp|*.lock|*.pid", name) {
+	if c.Root != c.Disk.Home && fsys.Within(c.Path, c.Root) || oneOf("*.bak|*.backup*|*.bak.*|*.orig|*.old|*.log|*.tmp|*.lock|*.pid|*/.ssh/known_hosts", name) {
 		return false
 	}
 	rel, inHome := fsys.Rel(name, strings.ToLower(c.Disk.Home))

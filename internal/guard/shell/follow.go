@@ -264,7 +264,7 @@ func (in *interpreter) settle(c *call, output *flow.Data, from int) {
 }
 
 func (in *interpreter) filters(c *call, output *flow.Data, filter flow.Filter, from int) {
-	if c.Reader == "grep" && filter != flow.Nothing && filter&(flow.Harmless|flow.Settings) != 0 && in.picksSettings(c, in.effects[from:]) {
+	if c.Reader == "grep" && in.picksSettings(c, in.effects[from:]) {
 		in.contentSince(from)
 		return
 	}
@@ -297,21 +297,26 @@ func (in *interpreter) filters(c *call, output *flow.Data, filter flow.Filter, f
 // picksSettings reports whether a search of dotenv files, as they are on the
 // disk, shows only plain settings, as `grep ^PORT= .env` does.
 func (in *interpreter) picksSettings(c *call, read []action.Effect) bool {
-	files, found := 0, c.matcher()
-	for _, e := range slices.Concat(in.piped, read) {
+	read = slices.Concat(in.piped, read)
+	if !slices.ContainsFunc(read, func(e action.Effect) bool { return secret.IsDotenv(e.Path) }) ||
+		in.input != nil && len(in.piped) != 2 || !flow.SeeksSettings(c.Invocation) {
+		return false
+	}
+	found := c.matcher()
+	for _, e := range read {
 		if e.Kind == action.Run && e.Command.Program == "cat" && len(e.Command.Flags) == 0 && len(e.Command.Operands) == 1 {
 			continue
 		}
 		_, rewritten := in.written[e.Path]
-		if e.Kind != action.Read || !secret.IsDotenv(e.Path) || rewritten || in.busy || !in.spend(int(in.Disk.Size(e.Path)/bytesPerStep)) {
+		if e.Kind != action.Read || e.Tree != nil || rewritten || in.busy || !in.spend(int(in.Disk.Size(e.Path)/bytesPerStep)) {
 			return false
 		}
 		text, ok := in.Disk.Text(e.Path)
-		if files++; !ok || secret.Parse(e.Path, text).ShowsMoreThanSettings(text, found) {
+		if !ok && (in.Disk.Exists(e.Path) || e.Unresolved()) || secret.Parse(e.Path, text).ShowsMoreThanSettings(text, found) {
 			return false
 		}
 	}
-	return files > 0 && (in.input == nil || len(in.piped) == 2)
+	return true
 }
 
 func (in *interpreter) printsEnvironment(c *call, output *flow.Data, from int) {
@@ -381,7 +386,7 @@ func (in *interpreter) handsOver(c *call, output *flow.Data) {
 	}
 	// Code on the command line is there to print what it makes of its input.
 	if len(c.All(program.Code)) > 0 || slices.Contains(c.Rest, "json.tool") {
-		output.Add(in.input)
+		output.Add(in.input.Through(flow.OfCode(strings.Join(c.All(program.Code), "\n"))))
 	}
 	// These print the headers that they send.
 	if c.Program == "curl" && c.Has("-v", "--verbose", "--trace", "--trace-ascii") || c.Program == "wget" && c.Has("-d", "--debug") ||

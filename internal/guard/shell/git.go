@@ -257,7 +257,7 @@ func (in *interpreter) gitConfig(c *call) {
 	switch {
 	case file != "":
 	case len(operands) > 0 && !RunsCode(strings.ToLower(operands[0])):
-		if c.Has("--global", "--system") {
+		if c.Has("--global", "--system") && c.assigned("HOME")+c.assigned("GIT_CONFIG_GLOBAL") == "" {
 			in.implied(func() { in.write(c.scope, in.Disk.ExpandHome("~/.gitconfig"), false) })
 		}
 		return

@@ -83,7 +83,9 @@ func search(c *program.Invocation) Filter {
 	switch {
 	case c.Is(program.Names), c.Has("-c", "--count", "--count-matches", "-q", "--quiet", "--silent"):
 		return Nothing
-	case pattern == "" || c.Has("-v", "-A", "-B", "-C", "-z", "--passthru") || slices.ContainsFunc(c.Flags, func(flag string) bool { return flag[1:] >= "0" && flag[1:] <= "9" }):
+	case c.Has("-A") && !c.Has("-v", "-B", "-C") && glimpse(c.Value("-A")) && wanted(pattern) != 0 && !strings.Contains(strings.ToLower(pattern), "config"):
+		return Unrelated // one short section of a listing
+	case pattern == "" || showsOtherLines(c):
 		return 0
 	// What is printed ends at "=": the match alone, or a line with no value.
 	case c.Has("-o", "--only-matching") && matches(`^(\^(\\s\*|[\w ()|?+*\\]|\[\^[^\]]*=[^\]]*\]|\[[\w:\[-]+\]+_?\]?)+|[\w|]+|\[[A-Z0-9_-]+\]\\?[+*]=)(=|\(\?==\))?$`, pattern) &&
@@ -91,6 +93,33 @@ func search(c *program.Invocation) Filter {
 		return Names
 	}
 	return wanted(pattern)
+}
+
+func showsOtherLines(c *program.Invocation) bool {
+	return c.Has("-v", "-A", "-B", "-C", "-z", "--passthru", "-U", "--multiline", "-f", "--pre") ||
+		slices.ContainsFunc(c.Flags, func(flag string) bool { return flag[1:] >= "0" && flag[1:] <= "9" })
+}
+
+// SeeksSettings reports whether a search shows only the lines that it finds, and
+// looks for numbers, or for variables by whole names that are no credential's.
+func SeeksSettings(c *program.Invocation) bool {
+	for choice := range strings.SplitSeq(strings.Join(c.All(program.Pattern), "|"), "|") {
+		word := strings.Trim(choice, `^$()\=`)
+		whole := matches(`^(\d{2,5}|[A-Z0-9]+(_[A-Z0-9]+)+)$`, word) && !secret.Sensitive(word) && !secretWords(strings.TrimSuffix(word, "_URL"))
+		if !whole && wanted(word) != Harmless {
+			return false
+		}
+	}
+	return !showsOtherLines(c)
+}
+
+// OfCode returns what inline code leaves of its input: one that picks a field
+// without a word of credentials leaves something unrelated.
+func OfCode(code string) Filter {
+	if lower := strings.ToLower(code); matches(`\[['"]\w+['"]\]`, code) && !matches(`env|config|secret|token|pass|key|value|['"]data['"]`, lower) {
+		return Unrelated
+	}
+	return 0
 }
 
 // wanted judges a search by the words that it looks for.
