@@ -14,7 +14,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// format is the version of every stored file. A field that an older release
+// format is the version of every stored file but the log. A field that an older release
 // may ignore without loosening anything does not raise it.
 const format = 1
 

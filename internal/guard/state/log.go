@@ -15,7 +15,9 @@ const (
 	oldLogFile = "log.1.jsonl"
 	logLock    = "log.lock"
 	logLimit   = 4 << 20
-	// logWait is how long a line waits for the lock before it goes without.
+	// logFormat 2 has the repository and the chain.
+	logFormat = 2
+	// logWait is how long a line waits for the lock before it is left for the next holder.
 	logWait = 500 * time.Millisecond
 	// maxField bounds each value that comes from a client's envelope.
 	maxField = 200
@@ -34,13 +36,15 @@ const (
 	EventRestore Event = "restore"
 )
 
-// Entry is one line of the log. It has no field for a command, a call's paths
-// or any content, so that it cannot hold a secret.
+// Entry is one line of the log. Only Detail holds anything of a call's
+// command, paths or content.
 type Entry struct {
 	// Version is the line's format. The store sets it.
 	Version int       `json:"version"`
 	Time    time.Time `json:"time"`
 	Event   Event     `json:"event"`
+	// Repository is the checkout's folder. The store sets it.
+	Repository string `json:"repository,omitempty"`
 
 	Client       string `json:"client,omitempty"`
 	Conversation string `json:"conversation,omitempty"`
@@ -49,6 +53,10 @@ type Entry struct {
 	Tool    string          `json:"tool,omitempty"`
 	Verdict action.Decision `json:"verdict,omitempty"`
 	Rule    string          `json:"rule,omitempty"`
+	// Observed is the verdict that Rule would have given to a call that passed.
+	Observed action.Decision `json:"observed,omitempty"`
+	// Detail is a stop's command or path with secrets redacted, if the policy asks for it.
+	Detail string `json:"detail,omitempty"`
 	// Unconfined names the program for whose sake a shell call ran outside
 	// confinement, or is "unavailable".
 	Unconfined string `json:"unconfined,omitempty"`
@@ -60,7 +68,15 @@ type Entry struct {
 	MCP     []string  `json:"mcp,omitempty"`
 	Mode    string    `json:"mode,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
+
+	// Link is set on the lines that are read, from format 2 on.
+	Link
+	// Stop, if set, is kept beside the log along with the line.
+	Stop *Stop `json:"-"`
 }
+
+// Stopped reports whether the line is of a call that was denied or asked about.
+func (e Entry) Stopped() bool { return e.Verdict == action.Deny || e.Verdict == action.Ask }
 
 // LogPath returns the file that holds the newest lines.
 func (s Store) LogPath() string { return s.path(logFile) }
@@ -83,26 +99,27 @@ func (s Store) LogRestore(e Entry) {
 func (s Store) note(e Entry) { _ = s.append(e, Call{}) }
 
 func (s Store) append(e Entry, call Call) error {
-	line, err := e.line()
+	e.Repository = s.root
+	entry, err := e.marshal()
 	if err != nil {
 		return err
 	}
-	// Without the lock the line is still appended whole. Only rotation and the
-	// search for its twin are left out: a double line beats a lost one.
 	unlock, err := s.lock(logLock, s.logWait)
-	locked := err == nil
-	if locked {
+	if err == nil {
 		defer unlock()
 		if s.repeats(e, call) {
 			return nil
 		}
+		c := s.openChain()
+		defer c.close()
+		c.takeLate()
+		err = c.add(entry)
+	} else {
+		// The search for its twin is left out: a double line beats a lost one.
+		err = s.leaveLate(entry, e.Time)
 	}
-	size, err := appendLine(s.LogPath(), line, 2*s.logLimit)
-	if locked && size >= s.logLimit {
-		// This fails on Windows while a reader has the file; the next line retries.
-		if os.Rename(s.LogPath(), s.path(oldLogFile)) == nil && errors.Is(err, errLogFull) {
-			_, err = appendLine(s.LogPath(), line, 2*s.logLimit)
-		}
+	if e.Stop != nil {
+		s.keep(e.Stop)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the log: %w", err)
@@ -110,13 +127,13 @@ func (s Store) append(e Entry, call Call) error {
 	return nil
 }
 
-func (e Entry) line() ([]byte, error) {
-	e.Version, e.Time = format, e.Time.UTC().Truncate(time.Millisecond)
+// marshal returns the line without its place in the chain.
+func (e Entry) marshal() ([]byte, error) {
+	e.Version, e.Time, e.Link = logFormat, e.Time.UTC().Truncate(time.Millisecond), Link{}
 	for _, field := range []*string{&e.Client, &e.Conversation, &e.Policy, &e.Tool, &e.Rule} {
 		*field = clip(*field)
 	}
-	line, err := json.Marshal(e)
-	return append(line, '\n'), err
+	return json.Marshal(e)
 }
 
 func clip(s string) string {

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	_, _ = io.Copy(io.Discard, os.Stdin)
-	s := Store{dir: dir, logLimit: 14 << 10, logWait: time.Hour}
+	s := Store{dir: dir, logLimit: 32 << 10, logWait: time.Hour}
 	for i := range linesEach {
 		// Two hooks share each conversation. The last call is this one's alone.
 		key := strconv.Itoa(i)
@@ -70,6 +70,9 @@ func TestConcurrentHooksWriteEachCallOnce(t *testing.T) {
 	if want := 32*(linesEach-1) + 64; len(got) != want || len(calls) != want || skipped > 0 {
 		t.Errorf("%d lines for %d calls and %d torn, want %d", len(got), len(calls), skipped, want)
 	}
+	if v := verify(t, s); !v.OK || v.Lines != len(got) {
+		t.Errorf("%+v", v)
+	}
 	if _, err := os.Stat(s.path(oldLogFile)); err != nil {
 		t.Errorf("the log was not rotated: %v", err)
 	}
@@ -111,18 +114,22 @@ func TestTheLogIsBounded(t *testing.T) {
 		ok(t, s.LogCall(Entry{Time: start, Rule: strconv.Itoa(i), Tool: strings.Repeat("é", 10000)}, Call{Key: strconv.Itoa(i)}))
 	}
 	got := entries(t, s, Filter{})
-	if len(got) < 8 || len(got) > 20 || got[len(got)-1].Rule != "399" || got[0].Tool != strings.Repeat("é", maxField) {
+	if len(got) < 5 || len(got) > 20 || got[len(got)-1].Rule != "399" || got[0].Tool != strings.Repeat("é", maxField) {
 		t.Errorf("%d lines", len(got))
 	}
 }
 
 func TestAStuckLockLosesNoLine(t *testing.T) {
 	s := newStore(t)
+	s.logWait = 0
 	unlock, err := s.lock(logLock, 0)
 	ok(t, err)
 	ok(t, s.LogCall(Entry{Time: start}, Call{Key: "k"}))
+	if v := verify(t, s); !v.OK || v.Waiting != 1 {
+		t.Errorf("while it is held: %+v", v)
+	}
 	unlock()
-	if got := entries(t, s, Filter{}); len(got) != 1 {
+	if got := entries(t, s, Filter{}); len(got) != 1 || got[0].Seq != 1 {
 		t.Errorf("%d lines", len(got))
 	}
 }

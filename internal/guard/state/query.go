@@ -11,7 +11,11 @@ import (
 	"time"
 
 	"heeler/internal/action"
+	"heeler/internal/fsys"
 )
+
+// Observed, as a Filter's verdict, selects the calls that a rule only observed.
+const Observed action.Decision = "observed"
 
 // Filter selects lines of the log. The zero value selects all.
 type Filter struct {
@@ -22,29 +26,28 @@ type Filter struct {
 	Verdict action.Decision
 	// Conversation is an id, or the start of one.
 	Conversation string
+	// Stops selects the calls that were stopped or observed.
+	Stops bool
 	// Last, if above zero, keeps only that many of the newest matches.
 	Last int
 }
 
 func (f Filter) matches(e Entry) bool {
-	return !e.Time.Before(f.Since) &&
+	return !e.Time.Before(f.Since) && (!f.Stops || e.Stopped() || e.Observed != "") &&
 		(f.Event == "" || f.Event == e.Event) &&
 		(f.Client == "" || f.Client == e.Client) &&
 		(f.Rule == "" || f.Rule == e.Rule) &&
-		(f.Verdict == "" || f.Verdict == e.Verdict) &&
+		(f.Verdict == "" || f.Verdict == e.Verdict || f.Verdict == Observed && e.Observed != "") &&
 		strings.HasPrefix(e.Conversation, f.Conversation)
 }
 
 // ReadLog returns the matching entries in the order written, and how many
 // lines were torn or otherwise unreadable.
 func (s Store) ReadLog(f Filter) (entries []Entry, skipped int, err error) {
-	files, err := s.logFiles()
-	if err != nil {
-		return nil, 0, fmt.Errorf("cannot read the log: %w", err)
-	}
-	for _, data := range files {
-		for line := range bytes.Lines(data) {
-			if len(bytes.TrimSpace(line)) == 0 {
+	files, err := s.readLog(func() {})
+	for _, file := range files {
+		for line := range bytes.Lines(file.data) {
+			if len(bytes.TrimSpace(line)) == 0 || f.Stops && plainPass(line) {
 				continue
 			}
 			var e Entry
@@ -55,21 +58,57 @@ func (s Store) ReadLog(f Filter) (entries []Entry, skipped int, err error) {
 			}
 		}
 	}
-	if f.Last > 0 && len(entries) > f.Last {
-		entries = entries[len(entries)-f.Last:]
-	}
-	return entries, skipped, nil
+	return Newest(entries, f.Last), skipped, err
 }
 
-// logFiles reads the old and the current file with no rotation in between.
-func (s Store) logFiles() ([][]byte, error) {
+// plainPass spares decoding most lines. Within a value a quote is escaped.
+func plainPass(line []byte) bool {
+	return bytes.Contains(line, []byte(`"verdict":"pass"`)) && !bytes.Contains(line, []byte(`"observed"`))
+}
+
+// Newest returns the last n entries, or all if n is not above zero.
+func Newest(entries []Entry, n int) []Entry {
+	if n > 0 && len(entries) > n {
+		return entries[len(entries)-n:]
+	}
+	return entries
+}
+
+// logPart is a file of the log, or a line that is waiting to be chained.
+type logPart struct {
+	path    string
+	data    []byte
+	waiting bool
+}
+
+// readLog reads the whole log, and calls also, with no writing in between.
+func (s Store) readLog(also func()) ([]logPart, error) {
 	if _, err := os.Stat(s.dir); s.neverWritten(err) {
 		return nil, nil
 	}
 	if unlock, err := s.lock(logLock, logWait); err == nil {
 		defer unlock()
+		if len(s.lateFiles()) > 0 {
+			c := s.openChain()
+			c.takeLate()
+			c.close()
+		}
 	}
-	var files [][]byte
+	also()
+	files, err := s.logFiles()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the log: %w", err)
+	}
+	for _, path := range s.lateFiles() {
+		if entry, ok := readLate(path); ok {
+			files = append(files, logPart{path, entry, true})
+		}
+	}
+	return files, nil
+}
+
+func (s Store) logFiles() ([]logPart, error) {
+	var files []logPart
 	for _, path := range []string{s.path(oldLogFile), s.LogPath()} {
 		info, err := os.Stat(path)
 		if s.neverWritten(err) {
@@ -81,7 +120,7 @@ func (s Store) logFiles() ([][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, data)
+		files = append(files, logPart{path: path, data: bytes.TrimPrefix(data, []byte(fsys.BOM))})
 	}
 	return files, nil
 }
@@ -92,6 +131,8 @@ type RuleCount struct {
 	Deny int    `json:"deny"`
 	Ask  int    `json:"ask"`
 	Pass int    `json:"pass"`
+	// Observed counts the calls, among those that passed, that the rule would have stopped.
+	Observed int `json:"observed,omitempty"`
 	// Grants counts the grants that humans gave.
 	Grants int       `json:"grants"`
 	Last   time.Time `json:"last"`
@@ -120,12 +161,15 @@ func Summarize(entries []Entry) []RuleCount {
 		default:
 			c.Pass++
 		}
+		if e.Observed != "" {
+			c.Observed++
+		}
 		if e.Time.After(c.Last) {
 			c.Last = e.Time
 		}
 	}
 	slices.SortFunc(counts, func(a, b RuleCount) int {
-		return cmp.Or(cmp.Compare(b.Deny+b.Ask, a.Deny+a.Ask), cmp.Compare(a.Rule, b.Rule))
+		return cmp.Or(cmp.Compare(b.Deny+b.Ask+b.Observed, a.Deny+a.Ask+a.Observed), cmp.Compare(a.Rule, b.Rule))
 	})
 	return counts
 }

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"heeler/internal/action"
 	"heeler/internal/fsys"
 )
 
@@ -92,11 +91,10 @@ func TestStateBelongsToOneCheckout(t *testing.T) {
 
 func TestFormat1(t *testing.T) {
 	written, stored := newStore(t), newStore(t)
-	ok(t, written.LogCall(Entry{Time: start, Client: "codex", Conversation: "c1", Policy: "9f2c", Tool: "apply_patch", Verdict: action.Ask, Rule: "ci-config"}, Call{}))
 	grant(t, written, Grant{Rule: "ci-config", Paths: []string{".github/workflows/docs.yml"}}, 30*time.Minute)
 	grant(t, written, Grant{Rule: "mcp", MCP: []string{"tracker"}}, time.Hour)
 	setMode(t, written, Plan, 2*time.Hour)
-	for _, name := range []string{grantFile, modeFile, logFile} {
+	for _, name := range []string{grantFile, modeFile} {
 		if got := text(t, written.path(name)); got != fixture(t, name) {
 			t.Errorf("%s:\n%s", name, got)
 		}

@@ -45,7 +45,7 @@ func homeOn(goos string, getenv func(string) string) (string, error) {
 // Store is the state of one checkout. Any number of processes may use it at
 // once.
 type Store struct {
-	home, dir string
+	home, dir, root string
 	// logLimit is the size at which the log is rotated.
 	logLimit int64
 	logWait  time.Duration
@@ -60,7 +60,7 @@ func Open(home, root string) Store {
 	if resolved, err := filepath.EvalSymlinks(root); err == nil {
 		root = resolved
 	}
-	return Store{home: home, dir: filepath.Join(home, checkoutKey(runtime.GOOS, root)), logLimit: logLimit, logWait: logWait}
+	return Store{home: home, root: root, dir: filepath.Join(home, checkoutKey(runtime.GOOS, root)), logLimit: logLimit, logWait: logWait}
 }
 
 func checkoutKey(goos, root string) string {
