@@ -110,6 +110,8 @@ func changesHeeler(c *action.Command) bool {
 			return !c.DryRun || flagValue(c, "--dry-run") != ""
 		case word == "grant":
 			return len(words) > i+1 && !onlyLists(c) || hasFlag(c, "--revoke")
+		case word == "except":
+			return true
 		case word == "mode", word == "reclaim":
 			return len(words) > i+1
 		case strings.Contains(word, action.Unknown):

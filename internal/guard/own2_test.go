@@ -21,6 +21,8 @@ func TestOwnFilesAndProjectRules(t *testing.T) {
 		"echo x > AGENTS.md": own, "rm AGENTS.md": own, "echo x >> .claude/skills/heeler-plan/SKILL.md": own, "rm -r .claude/skills": own,
 		"echo x > .claude/scripts/run.sh": own, "echo x > .gemini/settings.json": own, "echo x > .devin/anything": own,
 		"echo x > .codex/rules/a.rules": own, "echo x > ~/.config/opencode/other.json": own, "git config --global core.hooksPath x": own,
+		"heeler except --last --yes": own, "heeler -C . --reason sync except --last --approved-by --dry-run": own,
+		"heeler why": "pass", "heeler replay --since 7d": "pass", "heeler log --all --verify": "pass", "heeler status --all": "pass", "heeler status --report AGENTS.override.md": "ask project-rules",
 		"heeler upgrade --yes": own, "heeler grant git-push --conversation s": own, "heeler trust": own,
 		"git checkout other -- .claude/settings.json": own, "git restore --source=HEAD~3 .heeler/policy.toml": own,
 

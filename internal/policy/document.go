@@ -41,6 +41,7 @@ type document struct {
 	MCP        *AllowList   `toml:"mcp"`
 	Privacy    *Privacy     `toml:"privacy"`
 	Undo       *undoTable   `toml:"undo"`
+	Log        *Log         `toml:"log"`
 	Skills     exclusions   `toml:"skills"`
 	Agents     exclusions   `toml:"agents"`
 	Rules      []Rule       `toml:"rule"`

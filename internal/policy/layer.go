@@ -54,6 +54,7 @@ func fold(docs []*document) (*Policy, error) {
 			return nil, errors.Join(r.errs...)
 		}
 	}
+	f.log(docs)
 	f.undo(docs)
 	f.privacy(docs)
 	f.OnMissing = cmp.Or(f.OnMissing, Block)

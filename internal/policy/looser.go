@@ -23,6 +23,7 @@ func (p *Policy) Looser(old *Policy) []*Error {
 	c := comparison{Policy: p, old: old}
 	c.versions()
 	c.settings()
+	c.log()
 	c.undo()
 	c.privacy()
 	c.rules()

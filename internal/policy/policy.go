@@ -48,6 +48,7 @@ type Policy struct {
 	ModePaths ModePaths `json:",omitzero"`
 	Privacy   Privacy   `json:",omitzero"`
 	Undo      Undo      `json:",omitzero"`
+	Log       Log       `json:",omitzero"`
 	// Network and MCP are nil where no layer has the table.
 	Network, MCP *AllowList
 	// SkipSkills and SkipAgents name content that is left out.

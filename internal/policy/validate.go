@@ -71,6 +71,7 @@ func (d *document) validate() error {
 	}
 	r.confinement(d)
 	r.modePaths(d)
+	r.log(d)
 	r.undo(d)
 	r.privacy(d)
 	if d.Network != nil {

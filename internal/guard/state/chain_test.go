@@ -140,7 +140,6 @@ func TestLogFormats(t *testing.T) {
 	setMode(t, s, Plan, 2*time.Hour)
 	stored := newStore(t)
 	for _, name := range []string{logFile, headFile, stopsFile, checkoutFile} {
-		if os.Getenv("W") != "" { os.MkdirAll("testdata/v2", 0o755); os.WriteFile("testdata/v2/"+name, []byte(text(t, s.path(name))), 0o644) } // TEMP
 		want := text(t, "testdata/v2/"+name)
 		if put(t, stored, name, want); text(t, s.path(name)) != want {
 			t.Errorf("%s:\n%s", name, text(t, s.path(name)))

@@ -7,7 +7,7 @@ const dockerRunFlags = "-v,--volume,--mount= -e,--env= -w,--workdir= -p,--publis
 
 // toolRows are build tools, package managers, formatters and deployment tools.
 var toolRows = []row{
-	{"heeler", "text...", "-C= --format= --for= --path= --mcp= --revoke --list --client= --preset= --read= --write= --report=write --bin= -h,--help", ""},
+	{"heeler", "text...", "-C= --format= --for= --path= --mcp= --revoke --list --client= --preset= --read= --write= --report=write --bin= --reason= --approved-by= --expires= --since= -h,--help", ""},
 	{"heeler undo", "text...", "--to= --list:dry --diff:dry", "changes"},
 	{"claude|codex|gemini|copilot|opencode|cursor-agent|kiro-cli|devin", "maybe...", "", ""},
 	{"claude|codex|gemini|copilot|opencode|cursor-agent|kiro-cli|devin mcp|config|plugin|features|settings", "text...", "", ""},
