@@ -16,6 +16,8 @@ type Stop struct {
 	Decision Decision
 	// Rule is the id of the rule, or the name of a mode or limit.
 	Rule string
+	// Source is the file of the personal or machine policy that objects, if it is one.
+	Source string
 	// Effect is what the rule objects to. Where a recursive effect reaches a
 	// protected file, its Path is that file.
 	Effect Effect
@@ -46,6 +48,8 @@ type Verdict struct {
 	Answered []Stop
 	// Stops holds the objections, the strictest first.
 	Stops []Stop
+	// Observed holds the objections of the rules that are only observed. They stop nothing.
+	Observed []Stop
 	// Relies holds the questions that are not asked because a checkpoint is taken
 	// first. One must be asked after all if guard.Uncommitted finds work, at or
 	// below its Loses, that no checkpoint holds.

@@ -12,7 +12,6 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/guard"
-	"heeler/internal/guard/hook"
 	"heeler/internal/match"
 	"heeler/internal/policy"
 )
@@ -24,6 +23,8 @@ type explanation struct {
 	Message string        `json:"message,omitempty"`
 	Effects []shownEffect `json:"effects"`
 	Stops   []shownStop   `json:"stops"`
+	// Observed holds what would stop the call if its rule were not only observed.
+	Observed []shownStop `json:"observed,omitempty"`
 	// Granted names the rules that would ask but for a grant.
 	Granted []string `json:"granted,omitempty"`
 }
@@ -42,6 +43,15 @@ type shownStop struct {
 	Instead string          `json:"instead,omitempty"`
 	// Suggested is a command that passes.
 	Suggested string `json:"suggested,omitempty"`
+	// Source is the personal or machine policy that has the rule.
+	Source string `json:"source,omitempty"`
+}
+
+func shownStops(stops []action.Stop) (shown []shownStop) {
+	for _, stop := range stops {
+		shown = append(shown, shownStop{stop.Decision, stop.Rule, stop.Cause, stop.Reason, stop.Instead, stop.Suggested, stop.Source})
+	}
+	return shown
 }
 
 func (a *app) explainCommand() *cobra.Command {
@@ -81,24 +91,21 @@ func (a *app) explainCommand() *cobra.Command {
 }
 
 func (a *app) explain(call action.Call) error {
-	w, err := here()
+	in, w, err := guarded()
 	if err != nil {
 		return err
 	}
 	call.Dir = w.Dir
-	j := newHook(w.Dir, a.now).Judge(call, hook.Roots(w.Dir))
+	j := newHook(w.Dir, a.now).Judge(call, in)
 	if j.Broken != nil {
 		return j.Broken
 	}
-	e := explanation{Verdict: j.Verdict.Decision(), Effects: []shownEffect{}, Stops: []shownStop{}}
+	e := explanation{Verdict: j.Verdict.Decision(), Effects: []shownEffect{}, Stops: list(shownStops(j.Verdict.Stops)), Observed: shownStops(j.Verdict.Observed)}
 	for _, effect := range j.Effects {
 		shown := shownEffect{effect.Kind, guard.Redact(target(effect, filepath.ToSlash(w.Root))), effect.Tree != nil}
 		if !slices.Contains(e.Effects, shown) {
 			e.Effects = append(e.Effects, shown)
 		}
-	}
-	for _, stop := range j.Verdict.Stops {
-		e.Stops = append(e.Stops, shownStop{stop.Decision, stop.Rule, stop.Cause, stop.Reason, stop.Instead, stop.Suggested})
 	}
 	for _, stop := range j.Granted {
 		e.Granted = policy.Unique(append(e.Granted, stop.Rule))
@@ -122,6 +129,8 @@ func (a *app) explained(e explanation) {
 		a.decision(e.Verdict)
 		if len(e.Granted) > 0 {
 			a.printf("a grant answers %s\n", strings.Join(e.Granted, ", "))
+		} else if len(e.Observed) > 0 {
+			a.printf("only observed rules object\n")
 		} else {
 			a.printf("no rule objects\n")
 		}
@@ -132,12 +141,18 @@ func (a *app) explained(e explanation) {
 		if advice := strings.TrimSpace(stop.Reason + " " + stop.Instead); advice != "" {
 			a.printf("      %s\n", advice)
 		}
+		if stop.Source != "" {
+			a.printf("      From %s\n", stop.Source)
+		}
 		if stop.Suggested != "" {
 			a.printf("      This passes: %s\n", stop.Suggested)
 		}
 		if stop.Verdict == action.Ask && e.Verdict == action.Ask {
 			a.printf("      To say yes: heeler grant %s --for 30m\n", stop.Rule)
 		}
+	}
+	for _, stop := range e.Observed {
+		a.printf("      observed: %s would %s: %s\n", stop.Rule, stop.Verdict, stop.Cause)
 	}
 	var rows [][]string
 	for _, effect := range e.Effects {

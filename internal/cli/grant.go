@@ -14,12 +14,13 @@ import (
 	"heeler/internal/guard/state"
 	"heeler/internal/match"
 	"heeler/internal/policy"
+	"heeler/internal/project"
 	"heeler/internal/project/audit"
 )
 
 // store opens the state of the checkout that the user is in.
 func store() (state.Store, error) {
-	w, err := here()
+	_, w, err := guarded()
 	if err != nil {
 		return state.Store{}, err
 	}
@@ -81,7 +82,7 @@ func (a *app) grantCommand() *cobra.Command {
 }
 
 func (a *app) grant(s state.Store, rules []string, g state.Grant, length time.Duration) error {
-	p, w, err := open()
+	in, w, err := guarded()
 	if err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (a *app) grant(s state.Store, rules []string, g state.Grant, length time.Du
 	grants := make([]state.Grant, len(rules))
 	for i, rule := range rules {
 		g.Rule = rule
-		notes, err := p.Grantable(g, a.now)
+		notes, err := project.Grantable(in, g, a.now)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 
 	"heeler/internal/guard/state"
 	"heeler/internal/match"
-	"heeler/internal/policy"
 	"heeler/internal/project/audit"
 )
 
@@ -54,12 +53,12 @@ func (a *app) modeCommand() *cobra.Command {
 }
 
 func checkModePaths(mode state.Mode, paths []string) error {
-	w, err := here()
+	in, w, err := guarded()
 	if err != nil {
 		return err
 	}
 	// A mode only tightens, so a broken policy is no reason to refuse one.
-	if p, err := policy.Load(w.Root); err == nil && p.Version == 1 {
+	if p := in.Sources()[0].Policy; p != nil && p.Version == 1 {
 		return fmt.Errorf("mode %s needs policy version 2; run `heeler upgrade` first", mode)
 	}
 	for _, pattern := range paths {

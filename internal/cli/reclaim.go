@@ -24,7 +24,7 @@ func (a *app) reclaimCommand() *cobra.Command {
 			"turn. Without a path, lists the kept versions.",
 		Example: "  heeler reclaim\n  heeler reclaim .github/workflows/ci.yml",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			station, err := here()
+			_, station, err := guarded()
 			if err != nil {
 				return err
 			}

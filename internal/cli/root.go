@@ -194,7 +194,7 @@ func here() (*client.Workstation, error) {
 	}
 	root, err := project.Find(dir)
 	if err != nil {
-		return nil, err
+		return nil, notHere(dir, err)
 	}
 	return client.NewWorkstation(root, dir, os.Getenv), nil
 }

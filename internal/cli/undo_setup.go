@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"heeler/internal/guard/checkpoint"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 )
@@ -18,8 +19,8 @@ func checkpoints(dir string) (*checkpoint.Store, error) {
 		return nil, err
 	}
 	bounds := policy.DefaultUndo()
-	if p, _, err := open(); err == nil && p.Policy.Undo.Enabled {
-		bounds = p.Policy.Undo
+	if joined := policy.JoinUndo(inforce.At(dir, os.Getenv).Policies()...); joined.Enabled {
+		bounds = joined
 	}
 	return checkpoint.Find(home, dir, checkpoint.LimitsOf(bounds)), nil
 }
@@ -27,11 +28,11 @@ func checkpoints(dir string) (*checkpoint.Store, error) {
 // firstCheckpoint reads the whole tree now, so that no call has to wait for that.
 // A failure does not undo the trust: it is said, and left for doctor.
 func (a *app) firstCheckpoint() {
-	p, _, err := open()
+	in, _, err := guarded()
 	if err != nil {
 		return
 	}
-	store, err := checkpoint.For(os.Getenv, p.Policy)
+	store, err := checkpoint.For(os.Getenv, in.Policies()...)
 	if err != nil {
 		return
 	}

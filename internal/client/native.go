@@ -25,7 +25,7 @@ type NativeRule struct {
 func NativeRules(p *policy.Policy) []NativeRule {
 	var rules []NativeRule
 	for _, rule := range p.Rules {
-		if rule.Predicate != "" && (!rule.Native || rule.ID == "git-push" && slices.Contains(p.Presets, policy.PullRequests)) {
+		if rule.Observed || rule.Predicate != "" && (!rule.Native || rule.ID == "git-push" && slices.Contains(p.Presets, policy.PullRequests)) {
 			continue
 		}
 		n := NativeRule{Rule: rule}

@@ -28,7 +28,8 @@ const (
 type Shim struct {
 	Client string
 	// User is set for the user-level hook, which leaves other projects alone.
-	User bool
+	User    bool
+	Outside Outside
 	// StartVar names the environment variable that holds the folder where the
 	// client started, if that is not where the hook runs.
 	StartVar string
@@ -45,6 +46,20 @@ type Shim struct {
 	// ends well whatever happens: it would discard a prompt, or keep a turn from ending.
 	Event string
 }
+
+// Outside says what a user-level hook does where no repository has a policy, and the
+// binary is missing or fails.
+type Outside int
+
+// It lets the call run, blocks it while BlockMarker is there, or blocks it.
+const (
+	PassOutside Outside = iota
+	BlockIfMarked
+	BlockOutside
+)
+
+// BlockMarker, in the home folder, stands for a personal policy with on_missing = "block".
+const BlockMarker = ".config/heeler/block-if-missing"
 
 // Command is the guard's own command line, by which a hook is known as ours.
 func (s Shim) Command() string {
@@ -110,9 +125,11 @@ func (s Shim) POSIX() string {
 		return head + s.Line() + ` 2>/dev/null && exit; ` + pass + `exit 0'`
 	}
 	failed, missing := s.messages()
+	// This comes last, so that no repository's on_missing undoes it.
+	closed := [...]string{"", `[ -e "$HOME/` + BlockMarker + `" ] && a=block; `, `a=block; `}[s.Outside]
 	return head + `f=; if command -v heeler >/dev/null; then ` + s.Line() + ` && exit; ` + relay + `f=1; fi; ` +
 		`a=` + outside + `; d="` + start + `/"; until [ "$d" = "${d%/*}" ]; do d=${d%/*}; ` +
-		`[ -e "$d/` + policy.File + `" ] || continue; a=block; [ -z "$f" ] && [ -e "$d/` + WarnMarker + `" ] || break; a=warn; done; ` +
+		`[ -e "$d/` + policy.File + `" ] || continue; a=block; [ -z "$f" ] && [ -e "$d/` + WarnMarker + `" ] || break; a=warn; done; ` + closed +
 		`case $a$f in block1) ` + block(failed) + `;; block) ` + block(missing) + `;; ` +
 		`warn) echo "` + shimWarning + `" >&2;; esac; ` + pass + `exit 0'`
 }
@@ -147,10 +164,11 @@ func (s Shim) PowerShell() string {
 		return head + `} catch { } }; ` + pass + `exit 0`
 	}
 	failed, missing := s.messages()
+	closed := [...]string{"", `if (Test-Path -LiteralPath (Join-Path $HOME ` + BlockMarker + `)) { $a = 'block' }; `, `$a = 'block'; `}[s.Outside]
 	return head + relay + `} catch { } }; ` +
 		`$a = '` + outside + `'; for ($d = ` + start + `; $d; $d = [IO.Path]::GetDirectoryName($d)) { ` +
 		`if (Test-Path -LiteralPath (Join-Path $d ` + policy.File + `)) { $a = 'block'; ` +
-		`if ($f -or -not (Test-Path -LiteralPath (Join-Path $d ` + WarnMarker + `))) { break }; $a = 'warn' } }; ` +
+		`if ($f -or -not (Test-Path -LiteralPath (Join-Path $d ` + WarnMarker + `))) { break }; $a = 'warn' } }; ` + closed +
 		`if ($a -eq 'block' -and $f) { ` + block(failed) + ` }; if ($a -eq 'block') { ` + block(missing) + ` }; ` +
 		`if ($a -eq 'warn') { [Console]::Error.WriteLine('` + shimWarning + `') }; ` + pass + `exit 0`
 }

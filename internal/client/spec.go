@@ -112,4 +112,9 @@ type Project struct {
 	// Peers holds the facts of every client that the policy names, so that one can
 	// leave out what it already loads from another's files.
 	Peers []*Manifest
+	// Bare says that the repository holds nothing that is generated from the policy,
+	// so that only the user-level hooks run.
+	Bare bool
+	// Outside says what those hooks do outside governed projects if the guard fails.
+	Outside Outside
 }

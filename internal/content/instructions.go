@@ -101,7 +101,7 @@ func more(count int, what string) string {
 // ruleLine is empty for a rule that is not in force.
 func ruleLine(p *policy.Policy, r policy.Rule) string {
 	switch {
-	case r.Predicate == "web-fetch" && p.Network == nil, r.Predicate == "mcp" && p.MCP == nil:
+	case r.Observed, r.Predicate == "web-fetch" && p.Network == nil, r.Predicate == "mcp" && p.MCP == nil:
 		return ""
 	case r.ID == "git-push" && slices.Contains(p.Presets, policy.PullRequests):
 		return "pushing anything but your own branch"

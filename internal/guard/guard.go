@@ -27,6 +27,9 @@ type Guard struct {
 	Env Env
 	// ReadOnlyAgents are the types of subagent that may write nothing.
 	ReadOnlyAgents []string
+
+	// observing makes the observed rules count.
+	observing bool
 }
 
 // The names in a Stop that are not those of a rule.
@@ -45,6 +48,7 @@ func (g *Guard) Judge(call action.Call, effects []action.Effect) action.Verdict 
 	j.vetSuggestions()
 	verdict := Strictest(action.Verdict{Relies: j.relies, Stops: j.stops})
 	verdict.Answered = j.yes
+	g.observe(&verdict, call, effects)
 	return verdict
 }
 
@@ -68,7 +72,9 @@ func (g *Guard) run(call action.Call, effects []action.Effect) *judge {
 // Secrets returns those of the project's files, given by their paths from the
 // root, that secret-files denies by name. A link to a secret holds none itself.
 func (g *Guard) Secrets(files []string) []string {
-	j := g.newJudge(action.Call{}, nil)
+	all := *g
+	all.observing = true
+	j := all.newJudge(action.Call{}, nil)
 	sieve := match.NewSieve(j.secretPatterns())
 	var secrets []string
 	for _, file := range files {
@@ -81,10 +87,15 @@ func (g *Guard) Secrets(files []string) []string {
 
 // Strictest joins verdicts into one, with the strictest objections first.
 func Strictest(verdicts ...action.Verdict) action.Verdict {
-	var stops, relies []action.Stop
+	var stops, relies, observed []action.Stop
 	for _, verdict := range verdicts {
 		stops, relies = append(stops, verdict.Stops...), append(relies, verdict.Relies...)
+		observed = append(observed, verdict.Observed...)
 	}
+	return action.Verdict{Stops: ranked(stops), Relies: relies, Observed: ranked(observed)}
+}
+
+func ranked(stops []action.Stop) []action.Stop {
 	slices.SortStableFunc(stops, func(a, b action.Stop) int { return strictness(b.Decision) - strictness(a.Decision) })
 	var distinct []action.Stop
 	for _, stop := range stops {
@@ -92,7 +103,7 @@ func Strictest(verdicts ...action.Verdict) action.Verdict {
 			distinct = append(distinct, stop)
 		}
 	}
-	return action.Verdict{Stops: distinct, Relies: relies}
+	return distinct
 }
 
 func strictness(d action.Decision) int {

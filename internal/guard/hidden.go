@@ -16,7 +16,7 @@ func (g *Guard) Checkout() confine.Checkout {
 	var rules []*policy.Rule
 	for i := range g.Policy.Rules {
 		rule := &g.Policy.Rules[i]
-		if patterns := j.walkPatterns(rule, action.Read); rule.Effect == action.Deny && len(patterns) > 0 {
+		if patterns := j.walkPatterns(rule, action.Read); rule.Effect == action.Deny && !rule.Observed && len(patterns) > 0 {
 			rules, c.Patterns = append(rules, rule), append(c.Patterns, patterns...)
 		}
 	}

@@ -157,9 +157,12 @@ func anyTool(patterns []string, e action.Effect) bool {
 
 // excepted returns the rule's effect as its exceptions leave it.
 func (j *judge) excepted(rule *policy.Rule, s *subject, p match.Place) action.Decision {
+	if rule.Observed && !j.observing {
+		return action.Pass
+	}
 	decision := rule.Effect
 	for _, e := range j.Policy.Exceptions {
-		if e.Rule == rule.ID && !rule.Locked && !e.Expires.Passed(j.Now) && (e.Empty() || narrowedTo(e.Targets, s.Effect, p)) &&
+		if e.Rule == rule.ID && e.Part == rule.Part && !rule.Locked && !e.Expires.Passed(j.Now) && (e.Empty() || narrowedTo(e.Targets, s.Effect, p)) &&
 			strictness(e.Decision()) < strictness(decision) && (!e.FixturesOnly() || j.tracked(s, p)) {
 			decision = e.Decision()
 		}

@@ -14,7 +14,7 @@ import (
 const maxStops = 5
 
 func (j *judge) add(stop action.Stop) {
-	if j.answered(&stop) {
+	if stop.Source = j.Policy.Source; j.answered(&stop) {
 		return
 	}
 	same := 0

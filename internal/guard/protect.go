@@ -28,7 +28,7 @@ func (g *Guard) Hindsight(agent string) *Hindsight {
 
 // CoversAll reports whether a rule of the policy is about every file.
 func CoversAll(p *policy.Policy) bool {
-	return slices.ContainsFunc(p.Rules, func(rule policy.Rule) bool { return slices.ContainsFunc(rule.Write, catchAll) })
+	return slices.ContainsFunc(p.Rules, func(rule policy.Rule) bool { return !rule.Observed && slices.ContainsFunc(rule.Write, catchAll) })
 }
 
 func catchAll(pattern string) bool {

@@ -29,6 +29,8 @@ type document struct {
 	Presets   []string  `toml:"presets"`
 	Extends   []string  `toml:"extends"`
 	OnMissing OnMissing `toml:"on_missing"`
+	Observe   *bool     `toml:"observe"`
+	Lock      []string  `toml:"lock"`
 	Sandbox   struct {
 		Level       Level     `toml:"level"`
 		Network     *bool     `toml:"network"`

@@ -42,9 +42,16 @@ func fold(docs []*document) (*Policy, error) {
 			f.Extends = append(f.Extends, doc.file)
 		}
 		r := &report{source: doc.source}
+		var locked []string
+		if i > 0 {
+			locked = f.lockedIDs()
+		}
+		before := f.Sandbox
 		f.settings(doc)
+		f.keepHidden(doc, before)
 		f.rules(r, doc.Rules, inherited)
 		f.exceptions(r, doc.Exceptions)
+		f.observeAndLock(r, doc, locked)
 		f.spareOwnFiles(r)
 		f.keepPushLocked(docs[:i+1], docs[i+1:])
 		if inherited {
@@ -59,6 +66,7 @@ func fold(docs []*document) (*Policy, error) {
 	f.privacy(docs)
 	f.OnMissing = cmp.Or(f.OnMissing, Block)
 	f.Sandbox.Level = cmp.Or(f.Sandbox.Level, Standard)
+	f.settleObserve()
 	return &f.Policy, nil
 }
 
@@ -126,7 +134,7 @@ func (f *folder) inherit(doc *document) {
 func (f *folder) keepPushLocked(folded, above []*document) {
 	asks := func(doc *document) bool { return slices.Contains(doc.Presets, PullRequests) }
 	i := slices.IndexFunc(above, asks)
-	if i >= 0 && f.Rules[f.first["git-push"]].Locked && slices.Contains(f.Presets, PullRequests) && !slices.ContainsFunc(folded, asks) {
+	if i >= 0 && f.Locks("git-push") && slices.Contains(f.Presets, PullRequests) && !slices.ContainsFunc(folded, asks) {
 		f.Presets = minus(f.Presets, []string{PullRequests})
 		f.overrule(above[i], Spot{Key: "presets"}, `"`+PullRequests+`"`)
 	}
@@ -173,7 +181,7 @@ func (f *folder) exceptions(r *report, exceptions []Exception) {
 		switch i, known := f.first[e.Rule]; {
 		case !known:
 			r.addf(at.with("rule"), "there is no rule %q; %s", e.Rule, match.Hint(e.Rule, f.RuleIDs()))
-		case f.Rules[i].Locked:
+		case f.Locks(e.Rule):
 			r.addf(at.with("rule"), "rule %q is locked and takes no exception; remove this one, and ask the rule's owner", e.Rule)
 		case slices.ContainsFunc(f.Exceptions, func(other Exception) bool { return other.ID == e.ID }):
 			r.addf(at.with("id"), "there is an exception %q already; choose another id", e.ID)

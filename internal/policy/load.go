@@ -63,8 +63,12 @@ func leaves(root, name string) bool {
 // ParseWith is Parse with another source for the files that the policy
 // extends, such as an earlier commit.
 func ParseWith(root string, text []byte, read func(file string) ([]byte, error)) (*Policy, error) {
+	return assemble(root, File, text, read)
+}
+
+func assemble(root, file string, text []byte, read func(file string) ([]byte, error)) (*Policy, error) {
 	l := loader{read: read}
-	if err := l.add(File, text, nil); err != nil {
+	if err := l.add(file, text, nil); err != nil {
 		return nil, err
 	}
 	p, err := fold(l.docs)

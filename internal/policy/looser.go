@@ -26,6 +26,7 @@ func (p *Policy) Looser(old *Policy) []*Error {
 	c.log()
 	c.undo()
 	c.privacy()
+	c.observe()
 	c.rules()
 	c.exceptions()
 	c.signoffs()

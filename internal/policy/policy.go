@@ -31,6 +31,10 @@ const Format = 2
 type Policy struct {
 	// Root is the folder that holds .heeler, as the operating system spells it.
 	Root string
+	// Kind says whose it is. An outer one has its file as Source, and takes the grants
+	// of GrantRoot where the user gives them in another folder than Root.
+	Kind              Kind   `json:",omitempty"`
+	Source, GrantRoot string `json:",omitempty"`
 	// Hash identifies the text of the project's file and those it extends.
 	Hash string
 	// Extends holds the files layered underneath, as paths from Root. Agents
@@ -53,6 +57,11 @@ type Policy struct {
 	Network, MCP *AllowList
 	// SkipSkills and SkipAgents name content that is left out.
 	SkipSkills, SkipAgents []string
+
+	// Observe says that every rule is only observed. Lock names the rules that no
+	// later layer may lift.
+	Observe bool     `json:",omitempty"`
+	Lock    []string `json:",omitempty"`
 
 	Rules      []Rule
 	Exceptions []Exception
@@ -165,6 +174,11 @@ type Rule struct {
 	Instead string   `toml:"instead"`
 	// Locked rules take no exception.
 	Locked bool `toml:"locked"`
+	// Observe is the key as written, and Observed what holds: the rule is logged, and stops nothing.
+	Observe  *bool `toml:"observe" json:"-"`
+	Observed bool  `toml:"-" json:",omitempty"`
+	// Part tells apart the policies in a Join. An exception lifts only the rules of its own.
+	Part int `toml:"-" json:",omitempty"`
 
 	// Core rules take an exception only with an approver and an expiry. Of the
 	// files that users write, only an extended one holds core rules.
@@ -210,6 +224,8 @@ type Exception struct {
 	Expires    Date   `toml:"expires"`
 
 	Origin Origin `toml:"-"`
+	// Part is as in a Rule.
+	Part int `toml:"-" json:",omitempty"`
 }
 
 // Decision returns what the exception turns its rule into.

@@ -20,7 +20,7 @@ const (
 )
 
 // Redacts reports whether secrets are taken out of what a call gives.
-func (p *Policy) Redacts() bool { return p.Version >= 2 }
+func (p *Policy) Redacts() bool { return p.Version >= 2 && !p.Observe }
 
 // privacy never quotes a term: a message may reach the model.
 func (r *report) privacy(d *document) {

@@ -73,6 +73,7 @@ func (d *document) validate() error {
 	r.modePaths(d)
 	r.log(d)
 	r.undo(d)
+	r.observe(d)
 	r.privacy(d)
 	if d.Network != nil {
 		r.patterns(Spot{Table: "network", Key: "allow"}, d.Network.Allow, match.CheckHost)

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -11,14 +12,44 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/guard"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/state"
 	"heeler/internal/match"
 	"heeler/internal/policy"
 )
 
-// Grantable says why a grant could answer nothing. If it can, it returns a line
-// for each layer beside the guard that will still object.
-func (p *Project) Grantable(g state.Grant, now time.Time) ([]string, error) {
+// Grantable says why a grant could answer nothing under the policies in force. If it
+// can, it returns a line for each layer beside the guard that will still object.
+func Grantable(in *inforce.Set, g state.Grant, now time.Time) ([]string, error) {
+	if err := in.Err(); err != nil {
+		return nil, err
+	}
+	var refusal error
+	for _, source := range in.Sources() {
+		p, err := Of(source)
+		if err != nil {
+			return nil, err
+		}
+		notes, err := p.grantable(g, now)
+		if err == nil {
+			return notes, lockedAway(in, g)
+		}
+		// A policy that knows the rule has more to say.
+		if refusal == nil || p.Policy.Rule(g.Rule) != nil && in.Policies()[0].Rule(g.Rule) == nil {
+			refusal = err
+		}
+	}
+	return nil, refusal
+}
+
+func lockedAway(in *inforce.Set, g state.Grant) error {
+	if g.Rule == policy.RevealGrant && slices.ContainsFunc(in.Policies(), func(p *policy.Policy) bool { return p.Locks(policy.SecretFiles) }) {
+		return fmt.Errorf("rule %s is locked, so its files cannot be revealed; run the command yourself", policy.SecretFiles)
+	}
+	return nil
+}
+
+func (p *Project) grantable(g state.Grant, now time.Time) ([]string, error) {
 	if g.Rule == policy.RevealGrant && p.Policy.Rule(g.Rule) == nil {
 		return p.revealable(g)
 	}
@@ -29,7 +60,7 @@ func (p *Project) Grantable(g state.Grant, now time.Time) ([]string, error) {
 	case !asks && !slices.ContainsFunc(p.Policy.Exceptions, func(e policy.Exception) bool {
 		return e.Rule == g.Rule && e.Decision() == action.Ask && !e.Expires.Passed(now)
 	}):
-		return nil, fmt.Errorf("rule %s denies, and a grant only answers a rule that asks; that takes an [[exception]] in %s", g.Rule, policy.File)
+		return nil, fmt.Errorf("rule %s denies, and a grant only answers a rule that asks; that takes an [[exception]] in %s", g.Rule, cmp.Or(p.Policy.Source, policy.File))
 	}
 	for _, question := range g.Questions {
 		if len(question) != guard.QuestionLength || strings.Trim(question, "0123456789abcdef") != "" {
@@ -50,6 +81,9 @@ func (p *Project) Grantable(g state.Grant, now time.Time) ([]string, error) {
 			return nil, fmt.Errorf("cannot narrow the grant to %q: %w", name, err)
 		}
 	}
+	if p.Bare {
+		return nil, nil
+	}
 	renderings, err := p.Renderings()
 	var objections []string
 	for i, r := range renderings {
@@ -67,11 +101,9 @@ func (p *Project) Grantable(g state.Grant, now time.Time) ([]string, error) {
 }
 
 func (p *Project) revealable(g state.Grant) ([]string, error) {
-	switch rule := p.Policy.Rule(policy.SecretFiles); {
+	switch {
 	case !p.Policy.Confines(runtime.GOOS):
 		return nil, errors.New("this policy does not confine calls here, so commands see the real files already")
-	case rule != nil && rule.Locked:
-		return nil, fmt.Errorf("rule %s is locked, so its files cannot be revealed; run the command yourself", policy.SecretFiles)
 	case len(g.Paths)+len(g.MCP)+len(g.Questions) > 0:
 		return nil, errors.New("reveal covers every secret file; leave out --path, --mcp and --only, or list one command under [sandbox] reveal")
 	}

@@ -131,7 +131,7 @@ func agentText(a content.Agent) string {
 
 // webSearch limits the search tool, which runs at the vendor's, unseen by hooks.
 func webSearch(p *policy.Policy) []settings.Entry {
-	if p.Network == nil || slices.Contains(p.Network.Allow, "*") {
+	if p.Network == nil || p.Observes("web-fetch") || slices.Contains(p.Network.Allow, "*") {
 		return nil
 	}
 	entry := client.Key(configFile, "web search reaches hosts outside [network] allow", settings.String("disabled"), "web_search")

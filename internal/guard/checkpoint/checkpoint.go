@@ -75,10 +75,8 @@ var ErrOff = errors.New("the policy has switched checkpoints off")
 // For returns the store of the first policy's project, with the bounds of the
 // first policy that calls for checkpoints.
 func For(getenv func(string) string, policies ...*policy.Policy) (*Store, error) {
-	for _, p := range policies {
-		if p.Undo.Enabled {
-			return Of(getenv, policies[0].Root, p.Undo)
-		}
+	if bounds := policy.JoinUndo(policies...); bounds.Enabled {
+		return Of(getenv, policies[0].Root, bounds)
 	}
 	return nil, ErrOff
 }

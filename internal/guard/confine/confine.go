@@ -72,6 +72,8 @@ type Plan struct {
 	Remotes []Setting `json:"remotes"`
 	// Hidden holds the folders of the state that look empty.
 	Hidden []string `json:"hidden"`
+	// ReadOnly holds the places of the policies outside the repository.
+	ReadOnly []string `json:"read_only,omitempty"`
 	// Signs says that git signs commits or tags unasked.
 	Signs bool `json:"signs"`
 	// Terms are redacted besides the secret values.

@@ -30,6 +30,7 @@ func (s Store) job(f filed) (j job, governed bool) {
 			continue
 		}
 		governed, hidden = true, append(hidden, p.Hidden...)
+		readOnly = append(readOnly, slices.DeleteFunc(p.ReadOnly, func(path string) bool { return stamp(path) == "" })...)
 		j.Redaction = j.Redaction.With(p, f.Keep)
 		if !f.Push {
 			remotes = append(remotes, p.Remotes...)

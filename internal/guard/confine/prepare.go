@@ -37,8 +37,8 @@ type Checkout struct {
 	Hides func(file string) (kind Kind, hidden bool)
 	// Git is the working tree that holds Root, or nil.
 	Git *git.Checkout
-	// Terms and Hidden are as in a Plan.
-	Terms, Hidden []string
+	// Terms, Hidden and ReadOnly are as in a Plan.
+	Terms, Hidden, ReadOnly []string
 }
 
 // Prepare brings the checkout's plan and decoys up to date. Unless a file has
@@ -50,7 +50,7 @@ func (s Store) Prepare(c Checkout, now time.Time) (Plan, error) {
 	old, _ := s.plan(c.Root)
 
 	// An exception may expire overnight, and a link may be pointed elsewhere.
-	basis := slices.Concat([]string{c.Policy, now.Format(time.DateOnly), stamp(filepath.Join(c.Home, ".gitconfig"))}, files, logins, crowded)
+	basis := slices.Concat([]string{c.Policy, now.Format(time.DateOnly), stamp(filepath.Join(c.Home, ".gitconfig"))}, files, logins, crowded, c.ReadOnly)
 	if c.Git != nil {
 		common, own := git.GitDirs(c.Git.Top)
 		basis = append(basis, stamp(filepath.Join(own, "index")), stamp(filepath.Join(common, "config")))
@@ -61,7 +61,7 @@ func (s Store) Prepare(c Checkout, now time.Time) (Plan, error) {
 	}
 	p := old
 	if p.Basis = digest(strings.Join(basis, "\x00")); p.Basis != old.Basis {
-		p = Plan{Basis: p.Basis, Terms: c.Terms, Hidden: c.Hidden}
+		p = Plan{Basis: p.Basis, Terms: c.Terms, Hidden: c.Hidden, ReadOnly: c.ReadOnly}
 		p.Masks = slices.Concat(c.projectMasks(files, sieve, old), c.homeMasks(logins, crowded), sshCopies())
 		if err := p.readGit(c.Git); err != nil {
 			return p, err

@@ -69,7 +69,7 @@ func changes(j *Judgement) (call checkpoint.Call, mayChange bool) {
 		}
 		call.Unseen = call.Unseen || guard.RunsUnseen(e)
 	}
-	for _, stop := range slices.Concat(j.Verdict.Stops, j.Verdict.Relies, j.Granted) {
+	for _, stop := range slices.Concat(j.Verdict.Stops, j.Verdict.Relies, j.Verdict.Observed, j.Granted) {
 		if destructive(stop) || len(stop.Loses) > 0 {
 			call.Discards, call.Loses = true, append(call.Loses, stop.Loses...)
 		}
@@ -224,8 +224,8 @@ func (h *Hook) endTurn(d *decoded, roots []string, interrupted bool) (notice str
 		return ""
 	}
 	// The turn may have broken the policy, and the usual bounds then hold.
-	if p, err := policy.Load(roots[0]); err == nil && p.Undo.Enabled {
-		store.Limits = checkpoint.LimitsOf(p.Undo)
+	if bounds := policy.JoinUndo(d.in.Policies()...); bounds.Enabled {
+		store.Limits = checkpoint.LimitsOf(bounds)
 	}
 	destroyed, err := inTime(h, func(ctx context.Context) ([]string, error) { return store.EndTurn(ctx, h.agent(d), interrupted) })
 	if notice = h.tend(d, store, err); len(destroyed) == 0 {

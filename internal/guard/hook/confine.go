@@ -13,6 +13,7 @@ import (
 	"heeler/internal/guard"
 	"heeler/internal/guard/checkpoint"
 	"heeler/internal/guard/confine"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 )
@@ -31,6 +32,8 @@ type confinement struct {
 	// guards holds those of the policies that confine, and effects what they judge.
 	guards  []*guard.Guard
 	effects []action.Effect
+	// own holds the places of the personal and machine policies.
+	own []string
 	// prepared does its work once, and only for a call that is to run or to search.
 	prepared func() prepared
 }
@@ -63,20 +66,30 @@ func (h *Hook) entryStore(d *decoded) (confine.Store, client.Pack) {
 	return confine.Store{}, nil
 }
 
-// join adds a policy's guard, before it judges the effects.
-func (c *confinement) join(g *guard.Guard, effects []action.Effect) {
-	switch {
-	case c == nil:
-	case g.Policy.Confines(runtime.GOOS):
-		c.guards, c.effects, g.Env.Masked = append(c.guards, g), effects, c.masks
-	case c.store.State != "":
-		_ = c.store.Forget(g.Policy.Root) // at worst the calls stay confined
+func confines(p *policy.Policy) bool { return p.Confines(runtime.GOOS) }
+
+// hold takes up the policies that confine, before the effects are judged. It returns
+// their guards' Env.Masked.
+func (c *confinement) hold(in *inforce.Set, env guard.Env, effects []action.Effect) (masked func(string) bool) {
+	if c == nil {
+		return nil
 	}
+	joined := in.Joined(confines)
+	for _, root := range in.Roots {
+		if c.store.State != "" && in.Err() == nil && !slices.ContainsFunc(joined, func(p *policy.Policy) bool { return p.Root == root }) {
+			_ = c.store.Forget(root) // at worst the calls stay confined
+		}
+	}
+	c.own = in.Own()
+	for _, p := range joined {
+		c.guards, c.effects, masked = append(c.guards, c.h.guardOf(p, env, c.d.event.Conversation)), effects, c.masks
+	}
+	return masked
 }
 
 func (c *confinement) call(g *guard.Guard) confine.Call {
 	return confine.Call{Effects: c.effects, Reveal: g.Policy.Sandbox.Reveal,
-		Revealed: slices.ContainsFunc(g.State.Grants, func(grant state.Grant) bool { return grant.Rule == policy.RevealGrant })}
+		Revealed: !g.Policy.Locks(policy.SecretFiles) && slices.ContainsFunc(g.State.Grants, func(grant state.Grant) bool { return grant.Rule == policy.RevealGrant })}
 }
 
 func (c *confinement) prepare() (p prepared) {
@@ -93,7 +106,7 @@ func (c *confinement) prepare() (p prepared) {
 	var keeps [][]string
 	for _, g := range c.guards {
 		checkout := g.Checkout()
-		checkout.Hidden = []string{checkpoint.Home(c.store.State)}
+		checkout.Hidden, checkout.ReadOnly = []string{checkpoint.Home(c.store.State)}, c.own
 		plan, failure := c.store.Prepare(checkout, c.h.Now)
 		p.permit, p.plans, err = c.call(g).Permit(plan, checkout.Root, checkout.Home), append(p.plans, plan), cmp.Or(err, failure)
 		keeps = append(keeps, p.permit.Keep)
@@ -178,15 +191,14 @@ func (c *confinement) refuseIfStrict(j *Judgement, gap client.Gap) (refused bool
 
 // enter tells a client of the entry script, if this is the event at which it learns.
 // Where that fails, the first call tells of the gap.
-func (h *Hook) enter(d *decoded, roots []string) (script string) {
+func (h *Hook) enter(d *decoded) (script string) {
 	store, pack := h.entryStore(d)
 	if pack == nil || pack.Entry == nil || store.State == "" || runtime.GOOS == "windows" {
 		return ""
 	}
 	due := d.event.Kind == client.StartEvent && pack.Entry.EnvFile != "" || d.event.Kind == client.TurnEvent && pack.Entry.EachTurn
 	// A broken policy may be mended while the conversation lasts.
-	confines := func(root string) bool { p, err := policy.Load(root); return err != nil || p.Confines(runtime.GOOS) }
-	if !due || !slices.ContainsFunc(roots, confines) || store.Begin(pack, d.event.Conversation, h.Process.Getenv, h.Now) != nil {
+	if !due || d.in.Err() == nil && len(d.in.Joined(confines)) == 0 || store.Begin(pack, d.event.Conversation, h.Process.Getenv, h.Now) != nil {
 		return ""
 	}
 	return store.Script(pack)

@@ -14,7 +14,7 @@ func (h *Hook) after(d *decoded, roots []string) client.Answer {
 	h.redact(d, roots, &a)
 	h.callReturned(d, roots)
 	if d.event.WantsRules {
-		addLine(&a.Context, h.boundRules(d.event, h.judge(d.event.Call, roots, d.event.Conversation, nil)))
+		addLine(&a.Context, h.boundRules(d.event, h.judge(d.event.Call, d.in, d.event.Conversation, nil)))
 	}
 	h.tellTrouble(d, roots, &a)
 	return a
@@ -26,7 +26,7 @@ func (h *Hook) between(d *decoded, roots []string) client.Answer {
 	if d.event.WantsStatus && !d.event.UserHook {
 		a = h.start(d, roots)
 	}
-	a.Entry = h.enter(d, roots)
+	a.Entry = h.enter(d)
 	addLine(&a.Notice, h.endTurn(d, roots, d.event.Kind == client.TurnEvent))
 	h.tellTrouble(d, roots, &a)
 	return a

@@ -14,6 +14,7 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/fsys"
+	"heeler/internal/guard/inforce"
 )
 
 // The limits of one call. The deadline is well inside client.HookTimeout.
@@ -36,7 +37,7 @@ type Hook struct {
 	Deadline, CheckpointDeadline time.Duration
 	// Heeler is the program that looks after checkpoints in the background, if any.
 	Heeler string
-	// Status returns the start status of the project at root.
+	// Status returns the start status of the project at root, which has a policy file.
 	Status func(root string) string
 }
 
@@ -44,6 +45,10 @@ type Hook struct {
 type decoded struct {
 	codec client.Codec
 	event client.Event
+	// in holds the policies in force, once files have been put back.
+	in *inforce.Set
+	// asks says that the verdict on the call is a question.
+	asks bool
 	// restored is what there is to say of files that were put back.
 	restored atomic.Pointer[client.Answer]
 }
@@ -101,15 +106,19 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 	progress.Store(d)
 	h.putBack(d)
 
-	roots := Roots(event.Start)
+	d.in = inforce.At(event.Start, h.Process.Getenv)
+	roots := d.in.Roots
 	switch {
+	case event.Kind == client.ToolEvent && h.lost(d.in):
+		return h.fail(d, "no-home", "the mode, the personal policy and the login files cannot be found: "+d.in.Lost.Error(),
+			"Ask the user to start the client from an environment that has it.")
 	case event.Kind == client.OtherEvent || len(roots) == 0 && (h.User || event.Kind > client.StartEvent):
 		return d.reply(client.Answer{Decision: action.Pass})
-	case len(roots) == 0:
+	case len(roots) == 0 || event.Kind == client.ToolEvent && !h.User && deleted(d.in):
 		return h.fail(d, "no-policy", "there is no .heeler/policy.toml in "+event.Start+" or above it",
 			"Ask the user to restore it from git, or to remove the hook with `heeler uninstall`.")
 	case event.Kind == client.StartEvent:
-		h.enter(d, roots)
+		h.enter(d)
 		return d.reply(h.start(d, roots))
 	case event.Kind == client.BatchEvent:
 		return codec.Encode(event, h.batch(event, roots))
@@ -118,7 +127,7 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 	case event.Kind == client.TurnEvent || event.Kind == client.EndEvent:
 		return d.reply(h.between(d, roots))
 	}
-	return d.reply(h.tool(d, roots))
+	return d.reply(h.once(d))
 }
 
 // codecFor leaves an envelope that is not JSON to the hook's own client, since
@@ -138,13 +147,14 @@ func (d *decoded) reply(a client.Answer) client.Reply {
 
 // fail blocks a call that could not be judged.
 func (h *Hook) fail(d *decoded, name, cause, instead string) client.Reply {
-	roots := Roots(d.event.Start)
+	in := inforce.At(d.event.Start, h.Process.Getenv)
+	roots := in.Roots
 	verdict := action.Refusal(name, cause, instead)
 	switch {
-	case len(roots) == 0 && (h.User || d.event.Kind > client.StartEvent):
+	case len(roots) == 0 && (h.User && !h.lost(in) || d.event.Kind > client.StartEvent):
 		return d.reply(client.Answer{Decision: action.Pass})
 	case d.event.Kind == client.AfterEvent:
-		return d.reply(h.withhold(d.event, roots, cause))
+		return d.reply(h.withhold(d.event, in, cause))
 	case d.event.Kind > client.AfterEvent:
 		// A denial would discard the user's prompt, or keep the turn from ending.
 		return d.reply(client.Answer{Decision: action.Pass, Notice: "heeler: this turn could not be followed: " + cause + "."})

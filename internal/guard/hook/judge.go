@@ -6,27 +6,11 @@ import (
 
 	"heeler/internal/action"
 	"heeler/internal/content"
-	"heeler/internal/fsys"
 	"heeler/internal/guard"
 	"heeler/internal/guard/checkpoint"
-	"heeler/internal/guard/state"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/policy"
 )
-
-// Roots returns the projects whose policies apply to a client that started in
-// dir, the nearest first: those above it as it is written and as it resolves.
-func Roots(dir string) []string {
-	resolved := fsys.Resolve(dir)
-	roots := policy.Roots(resolved)
-	if written, err := filepath.Abs(dir); err == nil && written != resolved {
-		for _, root := range policy.Roots(written) {
-			if root = fsys.Resolve(root); !slices.Contains(roots, root) {
-				roots = append(roots, root)
-			}
-		}
-	}
-	return roots
-}
 
 // Judgement is a verdict with what it rests on.
 type Judgement struct {
@@ -42,35 +26,38 @@ type Judgement struct {
 	Unconfined string
 }
 
-// Judge gives the strictest verdict of the policies at the roots. It changes
+// Judge gives the strictest verdict of the policies in force. It changes
 // nothing, so explain can show what the hook would say.
-func (h *Hook) Judge(call action.Call, roots []string) Judgement {
-	return h.judge(call, roots, "", nil)
+func (h *Hook) Judge(call action.Call, in *inforce.Set) Judgement {
+	return h.judge(call, in, "", nil)
 }
 
 // judge is Judge within a conversation, whose grants and answers count, and for a
 // call that may be confined.
-func (h *Hook) judge(call action.Call, roots []string, conversation string, held *confinement) Judgement {
+func (h *Hook) judge(call action.Call, in *inforce.Set, conversation string, held *confinement) Judgement {
 	env := h.env()
-	j := Judgement{Effects: guard.Effects(call, env)}
+	j := Judgement{Effects: guard.Effects(call, env), Policies: in.Policies()}
 	var verdicts []action.Verdict
-	for _, root := range roots {
-		p, err := policy.Load(root)
-		if err != nil {
-			if j.Broken == nil {
-				j.Broken = policy.Errors(err)[0]
-			}
-			if !guard.WayOut(j.Effects) {
-				verdicts = append(verdicts, brokenPolicy(root, err))
-			}
+	for _, source := range in.Sources() {
+		if source.Err == nil {
 			continue
 		}
-		j.Policies = append(j.Policies, p)
+		if j.Broken == nil {
+			j.Broken = policy.Errors(source.Err)[0]
+		}
+		if !guard.WayOut(j.Effects) {
+			verdicts = append(verdicts, brokenPolicy(source.Root, source.Err))
+		}
+	}
+	env.Masked = held.hold(in, env, j.Effects)
+	for _, p := range slices.Concat(j.Policies, beyondProjects(in)) {
 		g := *h.guardOf(p, env, conversation)
 		if call.Agent != "" {
 			g.ReadOnlyAgents = content.ReadOnlyAgents(p)
 		}
-		held.join(&g, j.Effects)
+		if !confines(p) {
+			g.Env.Masked = nil
+		}
 		verdict := g.Judge(call, j.Effects)
 		j.Granted = append(j.Granted, verdict.Answered...)
 		if verdicts = append(verdicts, verdict); len(g.State.Grants) > 0 && len(verdict.Stops) == 0 {
@@ -92,12 +79,22 @@ func (h *Hook) guardOf(p *policy.Policy, env guard.Env, conversation string) *gu
 	if store, ok := h.store(p.Root); ok {
 		g.State = store.During(conversation, store.Snapshot(h.Now))
 	}
+	if p.GrantRoot == "" {
+		return &g
+	}
+	// The mode is not taken over: its paths start at that root, whose own policy holds it.
+	if store, ok := h.store(p.GrantRoot); ok {
+		given := store.During(conversation, store.Snapshot(h.Now))
+		g.State.Grants, g.State.Answered = append(g.State.Grants, given.Grants...), given.Answered
+	}
 	return &g
 }
 
 func brokenPolicy(root string, err error) action.Verdict {
 	fault := *policy.Errors(err)[0]
-	fault.File = filepath.Join(root, fault.File)
+	if !filepath.IsAbs(fault.File) {
+		fault.File = filepath.Join(root, fault.File)
+	}
 	return action.Refusal("broken-policy", guard.Redact(fault.Error()),
 		"Ask the user to mend it. Until then only `git status`, `git diff`, `git merge --abort`, `git rebase --abort` and `heeler check` pass.")
 }
@@ -105,8 +102,9 @@ func brokenPolicy(root string, err error) action.Verdict {
 // env describes the workstation to the guard.
 func (h *Hook) env() guard.Env {
 	env := guard.SystemEnv()
-	if home, err := state.Home(h.Process.Getenv); err == nil {
-		env.Own, env.Checkpoints = append(env.Own, home), checkpoint.Home(home)
+	places := inforce.PlacesOf(h.Process.Getenv)
+	if env.Own = append(env.Own, places.Own()...); places.State != "" {
+		env.Own, env.Checkpoints = append(env.Own, places.State), checkpoint.Home(places.State)
 	}
 	for _, pack := range h.Packs {
 		if dir := pack.User.Dir; dir.Variable != "" && filepath.IsAbs(h.Process.Getenv(dir.Variable)) {

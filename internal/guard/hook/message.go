@@ -25,6 +25,9 @@ func (j Judgement) Refusal(conversation string) string {
 	stops := j.Verdict.Stops
 	first := stops[0]
 	head, advice := "denied by "+first.Rule, []string{first.Reason, first.Instead}
+	if first.Source != "" {
+		advice = append(advice, "The rule is not the repository's: it stands in "+first.Source+".")
+	}
 	if first.Suggested != "" {
 		advice = append(advice, "This passes: `"+first.Suggested+"`.")
 	}
@@ -66,7 +69,7 @@ func (j Judgement) grants(conversation string) string {
 		rules, questions = append(rules, stop.Rule), append(questions, stop.Question)
 	}
 	rules, questions = policy.Unique(rules), policy.Unique(questions)
-	if !plainWord(conversation) || len(j.Policies) == 0 || j.Policies[0].Version == 1 {
+	if !plainWord(conversation) || !slices.ContainsFunc(j.Policies, func(p *policy.Policy) bool { return p.Version >= 2 }) {
 		return "`heeler grant " + strings.Join(rules, " --for 30m` and `heeler grant ") + " --for 30m`"
 	}
 	command := "heeler grant " + strings.Join(rules, " ") + " --conversation " + conversation

@@ -8,6 +8,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/guard"
 	"heeler/internal/guard/confine"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 	"heeler/internal/secret"
@@ -16,15 +17,15 @@ import (
 const aboutMarks = "heeler: each [heeler:redacted …] in a call's output stands for a secret or a private term. The real text is unchanged where it came from. " +
 	"Never write such a mark into a file, and don't try another route to the value."
 
-// redacting returns the policies at the roots that redact. For one that is broken the
+// redacting returns the policies in force that redact. For one that is broken the
 // built-in rules stand in, so that the way out shows its output and no secret.
-func redacting(roots []string) (policies []*policy.Policy) {
-	for _, root := range roots {
-		p, err := policy.Load(root)
-		if err != nil {
-			p, err = policy.Parse(root, []byte("version = 2\n"))
+func redacting(in *inforce.Set) (policies []*policy.Policy) {
+	for _, source := range in.Sources() {
+		p := source.Policy
+		if p == nil {
+			p, _ = policy.ParseOuter(source.Kind, source.File, source.Root, []byte("version = 2\n"))
 		}
-		if err == nil && p.Redacts() {
+		if p != nil && p.Redacts() {
 			policies = append(policies, p)
 		}
 	}
@@ -38,7 +39,7 @@ func (h *Hook) redact(d *decoded, roots []string, a *client.Answer) {
 	if len(e.Output) <= len(`""`) {
 		return
 	}
-	values := h.values(e, redacting(roots))
+	values := h.values(e, d.in)
 	if values == nil {
 		return
 	}
@@ -78,7 +79,8 @@ func (h *Hook) redact(d *decoded, roots []string, a *client.Answer) {
 // values returns what is to be redacted from the event's output, or nil if no policy
 // asks for that. Which files are really secret is asked only if a value from one of
 // them shows, which spares nearly every call the rules and git.
-func (h *Hook) values(e client.Event, policies []*policy.Policy) *secret.Redactor {
+func (h *Hook) values(e client.Event, in *inforce.Set) *secret.Redactor {
+	policies := redacting(in)
 	if len(policies) == 0 {
 		return nil
 	}
@@ -86,13 +88,15 @@ func (h *Hook) values(e client.Event, policies []*policy.Policy) *secret.Redacto
 	var suspected, values secret.Redactor
 	var suspects []guard.Suspects
 	for _, p := range policies {
+		if values.AddTerms(p.Privacy.Terms); p.Outer() && in.Homely() {
+			continue
+		}
 		g := &guard.Guard{Policy: p, Now: h.Now, Env: h.env()}
 		if store, ok := h.store(p.Root); ok {
 			g.State = store.During(e.Conversation, store.Snapshot(h.Now))
 		}
 		suspects = append(suspects, g.Suspects(confine.Store{State: home}))
 		suspects[len(suspects)-1].AddAll(&suspected)
-		values.AddTerms(p.Privacy.Terms)
 	}
 	shows := false
 	secret.MapStrings(e.Output, func(text string) string {
@@ -109,10 +113,10 @@ func (h *Hook) values(e client.Event, policies []*policy.Policy) *secret.Redacto
 }
 
 // withhold keeps from the model an output that could not be searched for secrets.
-func (h *Hook) withhold(e client.Event, roots []string, cause string) client.Answer {
+func (h *Hook) withhold(e client.Event, in *inforce.Set, cause string) client.Answer {
 	message := "heeler: the call ran, but its output is withheld, because it could not be searched for secrets: " +
 		cause + ". Have it print less, or ask the user to run `heeler doctor`."
-	if len(redacting(roots)) == 0 || e.Can.Hold && h.hold(e, roots, message) {
+	if len(redacting(in)) == 0 || e.Can.Hold && h.hold(e, in.Roots, message) {
 		return client.Answer{Decision: action.Pass}
 	}
 	return client.Answer{Decision: action.Deny, Message: message}

@@ -12,6 +12,7 @@ import (
 	"heeler/internal/content"
 	"heeler/internal/fsys"
 	"heeler/internal/guard"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/restore"
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
@@ -87,10 +88,7 @@ func (h *Hook) putBack(d *decoded) {
 // watch follows a call that is about to run. It returns the answer that takes the
 // place of the call's own, if there is one.
 func (h *Hook) watch(d *decoded, roots []string, j Judgement, prompted []action.Stop) (instead *client.Answer) {
-	for _, p := range j.Policies {
-		if p.Version == 1 {
-			continue
-		}
+	for _, p := range d.in.Joined(func(p *policy.Policy) bool { return p.Version >= 2 }) {
 		call := restore.Describe(p.Root, d.event.Call, j.Effects, slices.Concat(prompted, j.Granted))
 		if call == nil {
 			continue
@@ -109,6 +107,7 @@ func (h *Hook) watch(d *decoded, roots []string, j Judgement, prompted []action.
 		switch {
 		case errors.Is(err, restore.ErrPolicyRestored):
 			h.told(d, w, report, nil)
+			d.in = inforce.At(d.event.Start, h.Process.Getenv)
 			again := h.tool(d, roots)
 			return &again
 		case errors.Is(err, restore.ErrUnlimited):

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,12 +19,13 @@ import (
 // tool answers a tool call.
 func (h *Hook) tool(d *decoded, roots []string) client.Answer {
 	held := h.confinement(d, roots[0])
-	j := h.judge(d.event.Call, roots, d.event.Conversation, held)
+	j := h.judge(d.event.Call, d.in, d.event.Conversation, held)
 	notice := h.checkpoint(d, &j)
 	a := held.admit(&j)
 	h.log(d, roots[0], j)
 
 	a.Decision = j.Verdict.Decision()
+	d.asks = a.Decision == action.Ask
 	addLine(&a.Notice, notice)
 	var prompted []action.Stop
 	if a.Decision == action.Ask && d.codec.CanAsk(d.event, j.Verdict, j.Policies[0], client.NewWorkstation(roots[0], d.event.Start, h.Process.Getenv)) {
@@ -59,6 +61,9 @@ func (h *Hook) boundRules(e client.Event, j Judgement) string {
 	}
 	var texts []string
 	for _, p := range j.Policies {
+		if p.Outer() {
+			continue
+		}
 		rules := content.BoundRules(p)
 		if len(rules) == 0 {
 			continue
@@ -88,12 +93,17 @@ func (h *Hook) start(d *decoded, roots []string) client.Answer {
 		if store, ok := h.store(root); ok && !e.Resumed {
 			_ = store.Forget(e.Conversation) // at worst a rule is not repeated
 		}
+		if _, err := os.Lstat(filepath.Join(root, policy.File)); err != nil {
+			continue
+		}
 		status = append(status, h.Status(root))
 		if !e.Resumed && d.codec.LacksInstructions(client.NewWorkstation(root, e.Start, h.Process.Getenv)) {
 			status = append(status, instructions(root))
 		}
 	}
-	return client.Answer{Decision: action.Pass, Context: strings.Join(status, "\n")}
+	// No project's settings can be missed where there is none.
+	d.event.UserHook = d.event.UserHook && len(status) > 0
+	return client.Answer{Decision: action.Pass, Context: strings.Join(append(status, sourcesStatus(d.in, len(status) > 0)...), "\n")}
 }
 
 // instructions returns a project's always-on text. Why it cannot be loaded is

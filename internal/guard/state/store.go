@@ -11,10 +11,7 @@ import (
 	"time"
 )
 
-// Home returns the folder that holds the state of all of a user's checkouts.
-// It need not exist yet.
-func Home(getenv func(string) string) (string, error) { return homeOn(runtime.GOOS, getenv) }
-
+// homeOn returns the state folder that a process's own variables name.
 func homeOn(goos string, getenv func(string) string) (string, error) {
 	if dir := getenv("HEELER_STATE_DIR"); dir != "" {
 		// A hook and a human's terminal stand in different folders, and would
@@ -25,7 +22,7 @@ func homeOn(goos string, getenv func(string) string) (string, error) {
 		return filepath.Clean(dir), nil
 	}
 	type place struct{ variable, below string }
-	places := []place{{"XDG_STATE_HOME", "heeler"}}
+	places := []place{{stateVariable, "heeler"}}
 	switch goos {
 	case "windows":
 		places = append(places, place{"LOCALAPPDATA", "heeler"}, place{"USERPROFILE", "AppData/Local/heeler"})
