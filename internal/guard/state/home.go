@@ -58,11 +58,6 @@ func Usual(getenv func(string) string) string {
 // Key names a checkout in the state folder. The path must be resolved.
 func Key(root string) string { return checkoutKey(runtime.GOOS, root) }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func written(home string) bool {
 	entries, _ := os.ReadDir(home)
 	for _, e := range entries {
