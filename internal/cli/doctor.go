@@ -20,7 +20,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			"A client version outside the measured range is unverified, which is a warning, until `heeler prove` has\n" +
 			"passed on it under this policy.",
 		RunE: func(*cobra.Command, []string) error {
-			w, err := here()
+			_, w, err := guarded()
 			if err != nil {
 				return err
 			}
@@ -48,13 +48,16 @@ func (a *app) diagnosis(r audit.Report) {
 		}
 		a.table(rows)
 	}
-	a.tally(r.Findings, conclusion(r.Clients))
+	a.tally(r.Findings, conclusion(r))
 }
 
 // conclusion words a diagnosis that has no error.
-func conclusion(clients []audit.Installed) string {
+func conclusion(r audit.Report) string {
+	if r.Observing {
+		return "Protection is set up, but only observes: nothing is stopped."
+	}
 	var names []string
-	for _, c := range clients {
+	for _, c := range r.Clients {
 		if c.Unverified {
 			names = append(names, strings.TrimSpace(c.Client+" "+c.Version))
 		}

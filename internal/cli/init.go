@@ -22,17 +22,23 @@ import (
 
 func (a *app) initCommand() *cobra.Command {
 	var s project.Starter
-	var yes bool
+	var yes, user bool
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write a policy for this folder and generate the clients' files",
 		Long: "Detects the clients and the stack, writes a short policy to .heeler/policy.toml, syncs, and names the\n" +
 			"steps left. A policy that is there already only gains the clients and presets that you name.",
 		Example: "  heeler init --yes --client codex --preset pull-requests",
-		RunE:    func(*cobra.Command, []string) error { return a.init(s, yes) },
+		RunE: func(*cobra.Command, []string) error {
+			if user {
+				return a.initUser(s, yes)
+			}
+			return a.init(s, yes)
+		},
 	}
 	cmd.Flags().StringSliceVar(&s.Clients, "client", nil, "govern this `CLIENT` instead of those detected; repeatable")
 	cmd.Flags().StringSliceVar(&s.Presets, "preset", nil, "add this `PRESET` to those detected; repeatable")
+	cmd.Flags().BoolVar(&user, "user", false, "guard every repository of yours by a personal policy, with no file in any")
 	yesFlag(cmd, &yes)
 	_ = cmd.RegisterFlagCompletionFunc("client", cobra.FixedCompletions(registry.Names(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(policy.PresetNames(), cobra.ShellCompDirectiveNoFileComp))
@@ -46,7 +52,7 @@ func (a *app) init(s project.Starter, yes bool) error {
 	}
 	w := client.NewWorkstation(dir, dir, os.Getenv)
 	if w.Home != "" && w.Root == fsys.Resolve(w.Home) {
-		return errors.New("this is your home folder, where a client's files are your personal settings; run init in a repository")
+		return errors.New("this is your home folder, where a client's files are your personal settings; run init in a repository, or init --user")
 	}
 	if _, err := os.Lstat(filepath.Join(w.Root, policy.File)); err != nil {
 		if s, err = a.starter(w.Root, s, !yes && a.interactive()); err != nil {

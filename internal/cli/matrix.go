@@ -26,7 +26,7 @@ func (a *app) matrixCommand() *cobra.Command {
 			"that the policy names. A client that the policy does not name is shown as if it did.",
 		Example: "  heeler matrix\n  heeler matrix codex --format json",
 		RunE: func(_ *cobra.Command, args []string) error {
-			p, w, err := open()
+			p, w, err := rated()
 			if err != nil {
 				return err
 			}
@@ -45,12 +45,34 @@ func (a *app) matrixCommand() *cobra.Command {
 			default:
 				a.comparison(matrices)
 			}
+			for _, f := range audit.Observing(p.Policy) {
+				a.printf("\nNote: %s.\n", f.Message)
+			}
 			for _, f := range gaps {
 				a.printf("\nOn this workstation, for %s, %s. %s\n", f.Client, f.Message, f.Fix)
 			}
 			return nil
 		},
 	}
+}
+
+// rated returns the repository's project or, where it has no files, that of the policies in force.
+func rated() (*project.Project, *client.Workstation, error) {
+	in, w, err := guarded()
+	if err != nil {
+		return nil, nil, err
+	}
+	if nearest := in.Sources()[0]; nearest.Kind == policy.Repository && nearest.Kept == "" {
+		return open()
+	}
+	if err := in.Err(); err != nil {
+		return nil, nil, err
+	}
+	p, err := project.Unfiled(in, w)
+	if err == nil && !p.Policy.Outer() {
+		p.Policy.Kind = policy.Personal // a kept policy is rated as one, having no files either
+	}
+	return p, w, err
 }
 
 // gaps says where this workstation lacks the confinement that ratings rest on.
@@ -67,7 +89,12 @@ func (a *app) gaps(p *policy.Policy, w *client.Workstation, matrices []promise.M
 }
 
 func matricesOf(p *project.Project, w *client.Workstation, names []string) ([]promise.Matrix, error) {
-	if len(names) == 1 && !slices.Contains(p.Policy.Clients, names[0]) {
+	if len(names) == 1 && p.Bare {
+		var err error
+		if p, err = project.Bare(p.Policy, names); err != nil {
+			return nil, err
+		}
+	} else if len(names) == 1 && !slices.Contains(p.Policy.Clients, names[0]) {
 		if _, err := registry.Find(names[0]); err != nil {
 			return nil, err
 		}
@@ -92,6 +119,13 @@ func matricesOf(p *project.Project, w *client.Workstation, names []string) ([]pr
 		return nil, fmt.Errorf("the policy names no client; add one to clients in %s", policy.File)
 	}
 	return matrices, nil
+}
+
+func effectOf(rule promise.RuleRow) string {
+	if rule.Observed {
+		return string(rule.Effect) + ", only observed"
+	}
+	return string(rule.Effect)
 }
 
 func starred(p promise.Promise) string {
@@ -144,7 +178,7 @@ func (a *app) matrix(m promise.Matrix) {
 	}
 	a.printf("* core promise\n\nWhich layer carries each rule:\n")
 	for _, rule := range m.Rules {
-		a.printf("%s (%s)\n", rule.ID, rule.Effect)
+		a.printf("%s (%s)\n", rule.ID, effectOf(rule))
 		for _, l := range rule.Layers {
 			a.note(fmt.Sprintf("%-9s%s", l.Layer, l))
 		}
@@ -181,7 +215,7 @@ func (a *app) comparison(matrices []promise.Matrix) {
 
 	rows = [][]string{line([]string{"Rule", "Effect"}, name)}
 	for i, rule := range matrices[0].Rules {
-		rows = append(rows, line([]string{rule.ID, string(rule.Effect)}, func(m promise.Matrix) string { return m.Rules[i].Carriers() }))
+		rows = append(rows, line([]string{rule.ID, effectOf(rule)}, func(m promise.Matrix) string { return m.Rules[i].Carriers() }))
 	}
 	a.table(rows)
 	a.printf("\n`heeler matrix CLIENT` gives the reasons, and the settings that would close each gap.\n")

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"heeler/internal/fsys"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/restore"
 )
 
@@ -101,6 +102,9 @@ func (a *app) vouchFor(cmd *cobra.Command) {
 		dir, err := workingDir()
 		if err != nil || slices.ContainsFunc([]string{"dry-run", "list", "diff", "prune", "warm"}, cmd.Flags().Changed) || cmd.Name() == "reclaim" && len(args) == 0 {
 			return run(cmd, args)
+		}
+		if fromSources {
+			defer func() { inforce.At(dir, os.Getenv).Keep() }()
 		}
 		for _, w := range newHook(dir, a.now).Watches(dir) {
 			done, err := w.Vouch(cmd.Context(), fromSources, anyFile)

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"heeler/internal/client"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/project"
 	"heeler/internal/project/audit"
 	"heeler/internal/project/install"
@@ -30,16 +30,21 @@ func (a *app) trustCommand() *cobra.Command {
 		Use:   "trust",
 		Short: "Switch protection on for this checkout, on this workstation",
 		Long: "Shows, then writes, what each client needs in your own settings: trust in the project and in Heeler's\n" +
-			"hooks, a user-level hook, and the absolute sandbox paths that keep a start in a subfolder protected.",
+			"hooks, a user-level hook, and the absolute sandbox paths that keep a start in a subfolder protected.\n" +
+			"It also shows and records what the policy loosens of a personal or machine policy, and keeps a copy that\n" +
+			"guards the checkout on an older commit, in a sparse clone and during a conflicted merge.",
 		RunE: func(*cobra.Command, []string) error {
 			if projectOnly && undo {
 				return usageError{errors.New("give --undo or --project-only, not both")}
 			}
-			plans, err := trustPlans(projectOnly, undo)
+			if undo {
+				return a.distrust(yes)
+			}
+			consent, err := planConsent(projectOnly)
 			if err != nil {
 				return err
 			}
-			return a.trust(plans, yes, undo)
+			return a.trust(consent, consent.Changing(), yes, false, consent.Record)
 		},
 	}
 	yesFlag(cmd, &yes)
@@ -48,28 +53,36 @@ func (a *app) trustCommand() *cobra.Command {
 	return cmd
 }
 
-func trustPlans(projectOnly, undo bool) ([]*project.TrustPlan, error) {
-	if undo {
-		w, err := hereOrLeft()
-		if err != nil {
-			return nil, err
-		}
-		return project.Distrust(w)
-	}
-	p, w, err := open()
+func planConsent(projectOnly bool) (*project.Consent, error) {
+	dir, err := workingDir()
 	if err != nil {
 		return nil, err
 	}
-	w.ProjectOnly = projectOnly
-	var plans []*project.TrustPlan
-	for _, pack := range p.Packs {
-		plan, err := p.Trust(pack, w)
-		if err != nil {
-			return nil, err
-		}
-		plans = append(plans, plan)
+	in := inforce.At(dir, os.Getenv)
+	if root := inforce.LeftOut(dir); root != "" {
+		in, err = in.WithCommitted(root)
+	} else if len(in.Roots) == 0 {
+		_, err = here()
 	}
-	return plans, nil
+	if err != nil {
+		return nil, err
+	}
+	w := client.NewWorkstation(in.Roots[0], dir, os.Getenv)
+	w.ProjectOnly = projectOnly
+	return project.PlanConsent(in, w)
+}
+
+func (a *app) distrust(yes bool) error {
+	w, err := hereOrLeft()
+	if err != nil {
+		return err
+	}
+	plans, err := project.Distrust(w)
+	if err != nil {
+		return err
+	}
+	places, consent := inforce.PlacesOf(os.Getenv), &project.Consent{Plans: plans}
+	return a.trust(consent, consent.Changing() || places.Trusts(w.Root), yes || !consent.Changing(), true, func() error { return places.Distrust(w.Root) })
 }
 
 // hereOrLeft is here, for the commands that clean up after a policy has gone.
@@ -79,21 +92,29 @@ func hereOrLeft() (*client.Workstation, error) {
 		return nil, err
 	}
 	if _, err := os.Stat(filepath.Join(dir, project.LockFile)); err != nil {
-		if w, err := here(); err == nil {
+		if _, w, err := guarded(); err == nil {
 			return w, nil
 		}
 	}
 	return client.NewWorkstation(dir, dir, os.Getenv), nil
 }
 
-func (a *app) trust(plans []*project.TrustPlan, yes, undo bool) error {
-	changing := slices.ContainsFunc(plans, (*project.TrustPlan).Changing)
+func (a *app) trust(consent *project.Consent, changing, yes, undo bool, record func() error) error {
+	plans := consent.Plans
+	var loosens []loosened
+	for _, source := range consent.Sources {
+		loosens = append(loosens, client.If(len(source.Loosens) > 0, loosened{source.File, source.Loosens})...)
+	}
 	if a.format == "text" {
 		a.showTrust(plans)
+		a.showLoosened(loosens...)
 	}
 	var err error
 	if changing {
 		err = a.confirm(yes, "Change your settings as shown?")
+	}
+	if err == nil {
+		err = record()
 	}
 	for _, plan := range plans {
 		if err == nil {
@@ -106,9 +127,10 @@ func (a *app) trust(plans []*project.TrustPlan, yes, undo bool) error {
 	switch {
 	case a.format == "json":
 		return cmp.Or(a.json(struct {
-			Applied bool      `json:"applied"`
-			Clients []trusted `json:"clients"`
-		}{err == nil, trustResults(plans)}), err)
+			Applied  bool       `json:"applied"`
+			Clients  []trusted  `json:"clients"`
+			Loosened []loosened `json:"loosened,omitempty"`
+		}{err == nil, trustResults(plans), loosens}), err)
 	case err != nil:
 		return err
 	case !changing:

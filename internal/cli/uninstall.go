@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"heeler/internal/finding"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/project"
 )
 
@@ -20,7 +22,7 @@ type uninstallResult struct {
 	Checkpoints *leftCheckpoints `json:"checkpoints,omitempty"`
 }
 
-type uninstallFlags struct{ yes, dryRun, force, purge, checkpoints bool }
+type uninstallFlags struct{ yes, dryRun, force, purge, checkpoints, user bool }
 
 func (a *app) uninstallCommand() *cobra.Command {
 	var f uninstallFlags
@@ -36,10 +38,15 @@ func (a *app) uninstallCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.force, "force", false, "also remove entries of Heeler's that were edited by hand")
 	cmd.Flags().BoolVar(&f.purge, "purge", false, "also delete the policy, your rules, skills and agents, and the checkpoints")
 	cmd.Flags().BoolVar(&f.checkpoints, "checkpoints", false, "also delete the checkpoints of heeler undo")
+	cmd.Flags().BoolVar(&f.user, "user", false, "take back what init --user did, instead")
+	cmd.MarkFlagsMutuallyExclusive("user", "checkpoints")
 	return cmd
 }
 
 func (a *app) uninstall(f uninstallFlags) error {
+	if f.user {
+		return a.uninstallUser(f)
+	}
 	w, err := hereOrLeft()
 	if err != nil {
 		return err
@@ -68,7 +75,7 @@ func (a *app) uninstall(f uninstallFlags) error {
 		a.findings(r.Findings)
 	}
 	if err = outcome(r.Findings); err == nil && !f.dryRun {
-		err = a.remove(removal, plans, f.yes || len(r.Changes) == 0)
+		err = a.remove(w.Root, removal, plans, f.yes || len(r.Changes) == 0)
 		r.Applied = err == nil
 	}
 	left, stuck := a.offerCheckpoints(w.Root, f, r.Applied)
@@ -89,7 +96,7 @@ func (a *app) uninstall(f uninstallFlags) error {
 	return err
 }
 
-func (a *app) remove(removal *project.Removal, plans []*project.TrustPlan, yes bool) error {
+func (a *app) remove(root string, removal *project.Removal, plans []*project.TrustPlan, yes bool) error {
 	if err := a.confirm(yes, "Uninstall as shown?"); err != nil {
 		return err
 	}
@@ -101,5 +108,5 @@ func (a *app) remove(removal *project.Removal, plans []*project.TrustPlan, yes b
 			return err
 		}
 	}
-	return nil
+	return inforce.PlacesOf(os.Getenv).Distrust(root)
 }

@@ -67,6 +67,10 @@ type Checkup struct {
 func (s *Spec) Diagnose(p *Project, w *Workstation) Diagnosis {
 	u := s.User
 	d := &Checkup{Spec: s, P: p, W: w, User: u.Dir.Config(w, u.Settings), UserHooks: u.Dir.Config(w, s.Hooks.UserFile)}
+	if p.Bare {
+		d.bare()
+		return d.Diagnosis
+	}
 	if u.Trusted != nil && !u.Trusted(d) {
 		return d.Diagnosis
 	}

@@ -106,6 +106,9 @@ func (h *Hooks) Handlers(p *Project, user bool) []Handler {
 	var handlers []Handler
 	for _, event := range h.Events {
 		shim := h.Guard(user).Shim
+		if user {
+			shim.Outside = p.Outside
+		}
 		switch {
 		case event.In&scope == 0:
 			continue
@@ -133,6 +136,9 @@ func ByEvent(handlers []Handler, define func(Handler) settings.Table) settings.T
 func (h Handler) Group(hook settings.Table) settings.Table {
 	return append(If(h.Matcher != "", Table("matcher", h.Matcher)...), Table("hooks", settings.List{hook})...)
 }
+
+// UserEntries returns the user-level hooks, as they are written in the user's folder.
+func (h *Hooks) UserEntries(p *Project) []settings.Entry { return h.entries(p, true) }
 
 func (h *Hooks) entries(p *Project, user bool) []settings.Entry {
 	handlers := h.Handlers(p, user)
@@ -188,7 +194,7 @@ func (h *Hooks) Index(file Config, handler Handler) (int, bool) {
 
 // Loads reports whether the client finds the hook in a file as Heeler writes it.
 func (h *Hooks) Loads(file Config, handler Handler) bool {
-	_, intact := h.Index(file, handler)
+	_, intact := h.As(file, handler)
 	return intact && h.dropped(file) == ""
 }
 
@@ -223,7 +229,7 @@ func (h *Hooks) find(files Files, name string, user bool) (Hook, error) {
 	guard, file := h.Guard(user), ReadConfig(files, name)
 	if h.Define == nil {
 		// A client skips a plugin that it cannot load, so no other text will do.
-		if string(fsys.Normalize(file.Data)) != h.Whole([]Handler{guard}) {
+		if !slices.ContainsFunc(guard.forms(), func(form Handler) bool { return string(fsys.Normalize(file.Data)) == h.Whole([]Handler{form}) }) {
 			return Hook{}, fmt.Errorf("%s is missing, or not as Heeler generates it", name)
 		}
 		return Hook{name, guard.Shim.POSIX(), guard.Shim.PowerShell()}, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"heeler/internal/finding"
 	"heeler/internal/settings"
@@ -18,6 +17,10 @@ type User struct {
 	Checks   []Check
 	// Trust adds what the client needs beside the user-level hook.
 	Trust func(t *Trust, p *Project, w *Workstation) error
+	// TrustHooks takes its place in a Bare project, and Silenced says there why the
+	// client would skip the user-level hook, or returns "".
+	TrustHooks func(t *Trust, p *Project, w *Workstation)
+	Silenced   func(d *Checkup) string
 	// Unseen is set where the client's trust cannot be read from outside. It says
 	// what that is, and ToDo what is therefore left to the user.
 	Unseen, ToDo string
@@ -80,7 +83,7 @@ type Folder struct{ Path, Why string }
 
 // Silent ends what is said of a user-level hook, and WhyNested says it for most.
 const (
-	Silent    = "; it is silent outside governed projects"
+	Silent    = "; it is silent where no policy is in force"
 	WhyNested = "guards a start that loads no project files, such as in a nested repository" + Silent
 )
 
@@ -96,7 +99,9 @@ func (s *Spec) Trust(p *Project, w *Workstation) (Trust, error) {
 	if hooked {
 		t.Dir = s.User.Dir.Path(w)
 	}
-	if s.User.Trust != nil {
+	if p.Bare && s.User.TrustHooks != nil && !w.ProjectOnly {
+		s.User.TrustHooks(&t, p, w)
+	} else if !p.Bare && s.User.Trust != nil {
 		if err := s.User.Trust(&t, p, w); err != nil {
 			return Trust{}, err
 		}
@@ -107,45 +112,6 @@ func (s *Spec) Trust(p *Project, w *Workstation) (Trust, error) {
 	if hooked && !w.ProjectOnly {
 		t.Entries = append(t.Entries, s.Hooks.entries(p, true)...)
 	}
-	t.Notes = append(t.Notes, If(s.User.ToDo != "", s.User.ToDo)...)
+	t.Notes = append(t.Notes, If(s.User.ToDo != "" && !p.Bare, s.User.ToDo)...)
 	return t, nil
-}
-
-// Managed is a client's organisation-level file.
-type Managed struct {
-	// Linux, Darwin and Windows are its folders, each with a separator at the end.
-	Linux, Darwin, Windows string
-	File                   string
-	// Render returns the text, and notes on what it cannot carry and on deploying it.
-	// It applies to every project, so its hooks are the user-level ones.
-	Render func(p *Project) (text string, notes []string)
-}
-
-// InstallFirst is a note on a managed file that holds a hook.
-const InstallFirst = "The heeler binary must be installed, in a place that users cannot write to and ahead of theirs on PATH."
-
-// Dir returns the folder on a workstation.
-func (m Managed) Dir(w *Workstation) string {
-	switch w.OS {
-	case "windows":
-		return strings.Replace(m.Windows, "%ProgramData%", cmp.Or(w.Getenv("ProgramData"), `C:\ProgramData`), 1)
-	case "darwin":
-		return m.Darwin
-	}
-	return m.Linux
-}
-
-// Export is a policy as a client's organisation-level file.
-type Export struct {
-	// Places says where the file is deployed, by GOOS.
-	Places map[string]string `json:"places"`
-	Text   string            `json:"text"`
-	// Notes say what the file cannot carry, and what deploying it takes.
-	Notes []string `json:"notes"`
-}
-
-// Export returns the policy as the file.
-func (m Managed) Export(p *Project) Export {
-	text, notes := m.Render(p)
-	return Export{map[string]string{"linux": m.Linux + m.File, "darwin": m.Darwin + m.File, "windows": m.Windows + m.File}, text, notes}
 }

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"slices"
 
 	"heeler/internal/client"
@@ -22,12 +23,12 @@ func Of(source inforce.Source) (*Project, error) {
 // Bare returns a project that is guarded through the user-level hooks of the clients
 // alone, because no file in it is generated from the policy.
 func Bare(pol *policy.Policy, clients []string) (*Project, error) {
-	p := &Project{Root: pol.Root, Repo: git.Open(pol.Root)}
+	p := &Project{Root: pol.Root, Repo: git.Open(pol.Root), owner: pol.Root + bareSuffix}
 	p.Project = client.Project{Policy: pol, Content: &content.Set{}, Files: p.Repo, Bare: true}
 	for _, name := range policy.Unique(clients) {
 		pack, err := registry.Find(name)
 		if err != nil {
-			return nil, &policy.Error{File: pol.Source, Message: err.Error()}
+			return nil, &policy.Error{File: cmp.Or(pol.Source, policy.File), Message: err.Error()}
 		}
 		p.Packs, p.Peers = append(p.Packs, pack), append(p.Peers, pack.Manifest())
 	}

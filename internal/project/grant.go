@@ -81,9 +81,6 @@ func (p *Project) grantable(g state.Grant, now time.Time) ([]string, error) {
 			return nil, fmt.Errorf("cannot narrow the grant to %q: %w", name, err)
 		}
 	}
-	if p.Bare {
-		return nil, nil
-	}
 	renderings, err := p.Renderings()
 	var objections []string
 	for i, r := range renderings {

@@ -27,6 +27,9 @@ type Project struct {
 	Repo *git.Repo
 	// Packs are those of the policy's clients, in its order.
 	Packs []client.Pack
+
+	// owner, if set, takes the root's place as the owner of what trust writes.
+	owner string
 }
 
 // Find returns the root of the nearest project at or above dir.
@@ -68,6 +71,9 @@ func New(pol *policy.Policy) (*Project, error) {
 // of Packs.
 func (p *Project) Renderings() ([]client.Rendering, error) {
 	renderings := make([]client.Rendering, len(p.Packs))
+	if p.Bare {
+		return renderings, nil
+	}
 	var generated []string
 	for i, pack := range p.Packs {
 		var err error

@@ -1,16 +1,19 @@
 package project
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"heeler/internal/client"
 	"heeler/internal/fsys"
 	"heeler/internal/guard/confine"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/state"
 	"heeler/internal/project/install"
 	"heeler/internal/settings"
@@ -62,7 +65,12 @@ func (p *Project) Trust(pack client.Pack, w *client.Workstation) (*TrustPlan, er
 	if pack.Entry != nil && w.OS != "windows" && p.Policy.Confines(w.OS) {
 		local.EntryScript = scripts.Script(pack)
 	}
-	trust, err := pack.Trust(&p.Project, &local)
+	// The user-level hooks are shared with the personal policy, which may want them closed.
+	wanted, owner := p.Project, cmp.Or(p.owner, w.Root)
+	if inforce.PlacesOf(w.Getenv).Clients() != nil {
+		wanted.Outside = client.BlockIfMarked
+	}
+	trust, err := pack.Trust(&wanted, &local)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", pack.Name(), err)
 	}
@@ -76,11 +84,11 @@ func (p *Project) Trust(pack client.Pack, w *client.Workstation) (*TrustPlan, er
 	sum := sha256.Sum256([]byte(w.Disk.Resolve(trust.Dir)))
 	t.record = filepath.Join(all, fmt.Sprintf("%s.%x", pack.Name(), sum[:6]))
 	for i := range trust.Entries {
-		trust.Entries[i].Owners = []string{w.Root}
+		trust.Entries[i].Owners = []string{owner}
 	}
 	// Forced, because the user is shown each value that gives way, and undo
 	// brings it back.
-	return t, t.plan(install.Want{Entries: trust.Entries, Owner: w.Root, Force: true})
+	return t, t.plan(install.Want{Entries: trust.Entries, Owner: owner, Force: true})
 }
 
 func (t *TrustPlan) plan(want install.Want) (err error) {
@@ -94,7 +102,13 @@ func (t *TrustPlan) plan(want install.Want) (err error) {
 
 // Distrust plans the removal of what Trust wrote for the project at w.Root, and
 // for checkouts that no longer exist. What other projects also need stays.
-func Distrust(w *client.Workstation) ([]*TrustPlan, error) {
+func Distrust(w *client.Workstation) ([]*TrustPlan, error) { return distrust(w, w.Root) }
+
+func distrust(w *client.Workstation, owner string) ([]*TrustPlan, error) {
+	gone := func(other string) bool {
+		root := strings.TrimSuffix(other, bareSuffix)
+		return root == owner || other != personalOwner && !w.Disk.Exists(root)
+	}
 	all, err := records(w)
 	if err != nil {
 		return nil, err
@@ -107,11 +121,11 @@ func Distrust(w *client.Workstation) ([]*TrustPlan, error) {
 		}
 		t := &TrustPlan{Dir: string(dir), record: filepath.Dir(file)}
 		t.Client = filepath.Base(t.record[:len(t.record)-len(filepath.Ext(t.record))])
-		if err := t.plan(install.Want{Owner: w.Root, Gone: func(root string) bool { return !w.Disk.Exists(root) }, Force: true}); err != nil {
+		if err := t.plan(install.Want{Owner: owner, Gone: gone, Force: true}); err != nil {
 			return nil, err
 		}
 		for _, made := range w.Disk.Glob(t.record, recordMade+"/*") {
-			if path, err := w.Disk.Read(made); err == nil && filepath.Dir(string(path)) == w.Root {
+			if path, err := w.Disk.Read(made); err == nil && filepath.Dir(string(path)) == owner {
 				t.Unmake = append(t.Unmake, string(path))
 			}
 		}

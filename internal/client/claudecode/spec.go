@@ -39,7 +39,7 @@ var home = client.UserDir{Variable: userDirVar, Usual: userDir}
 
 var managed = client.Managed{
 	Linux: "/etc/claude-code/", Darwin: "/Library/Application Support/ClaudeCode/", Windows: `C:\Program Files\ClaudeCode\`,
-	File: "managed-settings.json", Render: export,
+	File: "managed-settings.json", Render: export, Binds: true,
 }
 
 // Spec describes the client.
@@ -88,7 +88,7 @@ var Spec = &client.Spec{
 	// Claude Code asks about a new folder by itself and does nothing until it has an
 	// answer, so the user-level hooks are all that it needs.
 	User: client.User{
-		Dir: home, Settings: userFile, Trust: trust, Guarded: guarded, Lost: client.OnlyAtRoot, Unguarded: "a start in a subfolder", Diagnose: diagnose,
+		Dir: home, Settings: userFile, Trust: trust, Silenced: client.OffInProject, Guarded: guarded, Lost: client.OnlyAtRoot, Unguarded: "a start in a subfolder", Diagnose: diagnose,
 		Loads: client.Loads{
 			Settings: "settings.json ./" + localFile, Managed: "/**/*.json", Instructions: "/CLAUDE.md CLAUDE.md ./CLAUDE.local.md", Rules: "rules/**/*.md",
 			Skills: "skills/*/SKILL.md commands/**/*.md", Agents: "agents/**/*.md", Hooks: "settings.json#hooks", Plugins: "settings.json#enabledPlugins",
@@ -140,6 +140,9 @@ func export(p *client.Project) (text string, notes []string) {
 	notes = []string{
 		"Its deny rules hold in every project on the workstation; its hooks apply each project's own policy. Paths that start at a project's root are left to those hooks.",
 		"It locks out the bypass mode and the auto mode.", client.InstallFirst,
+	}
+	if p.Policy.Observe {
+		return client.IndentedJSON(doc[:2]), []string{"The policy only observes, so it holds the hooks alone.", client.InstallFirst}
 	}
 	if strict(p) {
 		doc = append(doc, client.Table("sandbox", client.Table("enabled", true, "failIfUnavailable", true, "allowUnsandboxedCommands", false))...)

@@ -38,6 +38,7 @@ func trusted(d *client.Checkup) bool {
 
 // hookFault says why Codex would skip the hook, or returns "".
 func hookFault(d *client.Checkup, h client.Handler, file client.Config) string {
+	h, _ = hooks.As(file, h)
 	switch key, hash := hookState(h, file, d.W.OS); {
 	case !hooks.Loads(file, h):
 		return "is missing from " + file.Path + ", or cannot be loaded from it"

@@ -167,6 +167,9 @@ func export(p *client.Project) (text string, notes []string) {
 	doc := client.Table("allowed_approval_policies", settings.Strings("on-request"), "allowed_approvals_reviewers", settings.Strings("user"),
 		"allowed_sandbox_modes", settings.Strings("read-only", "workspace-write"), "features", client.Table("hooks", true, "unified_exec_tty", false),
 		"hooks", client.ByEvent(hooks.Handlers(p, true), hooks.Define))
+	if p.Policy.Observe {
+		doc = client.Table("features", client.Table("hooks", true), "hooks", client.ByEvent(hooks.Handlers(p, true), hooks.Define))
+	}
 	if len(rules) > 0 {
 		doc = append(doc, client.Table("rules", client.Table("prefix_rules", rules))...)
 	}

@@ -70,7 +70,7 @@ var Spec = &client.Spec{
 		Code: "hook-disabled", Says: "Codex drops every hook in this file, because %s", Fix: client.KeepTheRest,
 	}}},
 	User: client.User{
-		Dir: home, Settings: userConfigFile, Trust: planTrust, Trusted: trusted, Diagnose: diagnose, Lost: lostBy, Unguarded: "a start in a nested repository",
+		Dir: home, Settings: userConfigFile, Trust: planTrust, TrustHooks: trustHooks, Silenced: silenced, Trusted: trusted, Diagnose: diagnose, Lost: lostBy, Unguarded: "a start in a nested repository",
 		Guarded: func(d *client.Checkup, _ *finding.Finding) bool {
 			return !slices.ContainsFunc(hooks.Handlers(d.P, true), func(h client.Handler) bool { return hookFault(d, h, d.UserHooks) != "" })
 		},
@@ -80,7 +80,7 @@ var Spec = &client.Spec{
 			MCP: "config.toml#mcp_servers", Plugins: "config.toml#plugins",
 		},
 	},
-	Managed: &client.Managed{Linux: "/etc/codex/", Darwin: "/etc/codex/", Windows: `%ProgramData%\OpenAI\Codex\`, File: "requirements.toml", Render: export},
+	Managed: &client.Managed{Linux: "/etc/codex/", Darwin: "/etc/codex/", Windows: `%ProgramData%\OpenAI\Codex\`, File: "requirements.toml", Render: export, Binds: true},
 	// A hook is told other names than the model uses.
 	Sampler: client.Sampler{
 		AsAgent: client.UsualAgent, Envelope: `{"session_id":"sample","turn_id":"1","transcript_path":null,"cwd":$dir,"hook_event_name":"PreToolUse",

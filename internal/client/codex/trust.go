@@ -53,17 +53,35 @@ func planTrust(plan *client.Trust, p *client.Project, w *client.Workstation) err
 			t.Note("This worktree uses the hooks of %s, which lack Heeler's %s hook. Run `heeler sync` there.", w.Main, h.Name)
 		}
 	}
-	if file := home.Config(w, userHooksFile); !w.ProjectOnly {
-		for _, h := range hooks.Handlers(p, true) {
-			t.hook(h, file)
-		}
-		if problem := droppedHooks(file); problem != "" {
-			t.Note("Codex ignores %s, because %s.", file.Path, problem)
-		}
+	if !w.ProjectOnly {
+		trustHooks(plan, p, w)
 	}
 	t.sandbox(p)
 	t.Notes = append(t.Notes, looserThanUser(p, t.user)...)
 	return nil
+}
+
+// trustHooks trusts the user-level hooks.
+func trustHooks(plan *client.Trust, p *client.Project, w *client.Workstation) {
+	t, file := trust{plan, w, userConfig(w)}, home.Config(w, userHooksFile)
+	for _, h := range hooks.Handlers(p, true) {
+		t.hook(h, file)
+	}
+	if problem := droppedHooks(file); problem != "" {
+		t.Note("Codex ignores %s, because %s.", file.Path, problem)
+	}
+}
+
+// silenced follows Codex: a trusted project's setting wins over the user's.
+func silenced(d *client.Checkup) string {
+	for _, file := range append(client.If(projectTrusted(d.User, d.W), d.W.Config(d.W.Root, configFile)), d.User) {
+		if file.Is(false, "features", "hooks") {
+			return file.Path + " sets features.hooks = false"
+		} else if file.Get("features", "hooks") != nil {
+			break
+		}
+	}
+	return ""
 }
 
 // hookState returns a hook's key in the user's [hooks.state], and the hash that it

@@ -63,7 +63,7 @@ var Spec = &client.Spec{
 		InstructionFile: "AGENTS.md", RulesDir: ".github/instructions", SkillsDir: client.SharedSkillsDir, AgentsDir: ".github/agents",
 	},
 	Own:   "/.github/copilot-instructions.md /.github/copilot/ /.github/hooks/ /.github/instructions/ /.github/skills/ /.github/agents/ ~/.copilot/config.json",
-	Short: "Copilot", Ratings: ratings, Folders: ".copilot", Hooks: &hooks, Entry: &entry, Inspects: inspect, Hear: hear, Driver: &driver,
+	Short: "Copilot", Ratings: ratings, Folders: ".copilot", Hooks: &hooks, Entry: &entry, Inspects: inspect, Hear: hear, Driver: &driver, Managed: &managed,
 	// The second spelling is the one that it sends to Claude Code's hooks.
 	Envelope: client.Envelope{
 		Conversation: "sessionId session_id", Tool: "toolName tool_name", Input: "toolArgs tool_input", Context: "agentId agent_id", Agent: "agentType agent_type",
@@ -105,14 +105,14 @@ var Spec = &client.Spec{
 		Code: "hook-disabled", Says: "Copilot skips this file without a word, because %s", Fix: "Run `heeler sync --force`.",
 	}}},
 	User: client.User{
-		Dir: home, Settings: userSettingsFile, Trust: trust, Trusted: trusted, Diagnose: diagnose,
+		Dir: home, Settings: userSettingsFile, Trust: trust, Silenced: client.OffInProject, Trusted: trusted, Diagnose: diagnose,
 		Lost: lostBy, Unguarded: "a start in a nested repository or an untrusted clone",
 		Checks: []client.Check{
 			{Key: disableKey, Is: "true", Severity: finding.Warning, Code: "user-loosens", Says: disableKey + " is documented to switch every hook off"},
 			{Key: "defaultPermissionMode", Unless: `"manual" ""`, Severity: finding.Notice, Code: "user-loosens", Says: "%s keeps Copilot from asking first; the guard still holds"},
 		},
 		Loads: client.Loads{
-			Settings: userSettingsFile, Instructions: "copilot-instructions.md", Rules: "instructions/**/*.instructions.md",
+			Settings: userSettingsFile, Managed: "/*.json", Instructions: "copilot-instructions.md", Rules: "instructions/**/*.instructions.md",
 			Skills: "skills/*/SKILL.md ~/.agents/skills/*/SKILL.md", Agents: "agents/*.md", Hooks: "hooks/*.json settings.json#hooks",
 			MCP: userServersFile + "#mcpServers", Plugins: "settings.json#enabledPlugins",
 		},

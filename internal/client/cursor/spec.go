@@ -44,7 +44,7 @@ var Spec = &client.Spec{
 	},
 	Own: `/.cursor/cli.json /.cursor/hooks.json /.cursor/mcp.json /.cursor/rules/ /.cursor/skills/ /.cursor/agents/ /.cursorignore /.cursorrules
 		~/.cursor/cli-config.json ~/.cursor/hooks.json ~/.cursor/mcp.json`,
-	Short: "Cursor", Ratings: ratings, Folders: ".cursor ~/.config/cursor", Hooks: &hooks, Inspects: inspect, Hear: hear,
+	Short: "Cursor", Ratings: ratings, Folders: ".cursor ~/.config/cursor", Hooks: &hooks, Inspects: inspect, Hear: hear, Managed: &managed,
 	Envelope: client.Envelope{Conversation: "conversation_id", Adjust: adjust, Borrows: borrows},
 	Tools: []client.Tool{
 		{Names: "Shell Bash", Shape: client.ShellShape, Subject: "command", Dir: "working_directory cwd"},
@@ -77,7 +77,7 @@ var Spec = &client.Spec{
 		Unseen: "whether Cursor trusts this workspace", Lost: client.OnlyAtRoot, Unguarded: "a subfolder that is opened as the workspace",
 		ToDo: "Cursor runs a project's hooks only in a workspace that you have trusted in Cursor; for the CLI, pass --trust.",
 		Loads: client.Loads{
-			Skills: "~/{.cursor,.agents,.claude,.codex}/skills/*/SKILL.md", Agents: "~/{.cursor,.claude}/agents/*.md",
+			Managed: "/hooks.json", Skills: "~/{.cursor,.agents,.claude,.codex}/skills/*/SKILL.md", Agents: "~/{.cursor,.claude}/agents/*.md",
 			Hooks: "hooks.json#hooks ~/.claude/settings.json#hooks", MCP: "mcp.json#mcpServers",
 		},
 	},

@@ -22,7 +22,7 @@ var entry = client.Entry{
 		}
 		t.Entries = append(t.Entries, settings.Entry{Path: envFile, Kind: settings.Block, Text: envLine(w),
 			Why: "confines shell calls, so that scripts see decoys of secret files" + client.Silent})
-		t.Note("Gemini no longer loads this project's .env. If your API key is there, move it to %s.", filepath.Join(home.Path(w), envFile))
+		t.Note("Gemini no longer loads a guarded project's .env. If your API key is there, move it to %s.", filepath.Join(home.Path(w), envFile))
 	},
 	Missing: missing,
 }

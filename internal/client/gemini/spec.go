@@ -56,7 +56,7 @@ var Spec = &client.Spec{
 		{Paths: "**/" + settingsFile, Void: unparsable, Voided: refused, Checks: loosenings[1:]},
 	},
 	User: client.User{
-		Dir: home, Settings: userSettingsFile, Trust: trust, Trusted: trusted, Guarded: guarded, Diagnose: diagnose,
+		Dir: home, Settings: userSettingsFile, Trust: trust, TrustHooks: trustHooks, Silenced: silenced, Trusted: trusted, Guarded: guarded, Diagnose: diagnose,
 		Lost: client.OnlyAtRoot, Unguarded: "a start in a subfolder",
 		Loads: client.Loads{
 			Settings: "settings.json /system-defaults.json", Managed: "/policies/*.toml", Instructions: "GEMINI.md extensions/*/GEMINI.md",
@@ -112,9 +112,13 @@ func agentText(a content.Agent) string {
 }
 
 func export(p *client.Project) (text string, notes []string) {
+	handlers := hooks.Handlers(p, true)
+	if p.Policy.Version == 1 {
+		handlers = handlers[:1]
+	}
 	return client.IndentedJSON(client.Table(
-			"security", client.Table("disableYoloMode", true), "context", client.Table("fileFiltering", client.Table("respectGitIgnore", true)),
-			"hooksConfig", client.Table("enabled", true), "hooks", client.ByEvent(hooks.Handlers(p, true)[:1], define),
+			"security", client.Table("disableYoloMode", !p.Policy.Observe), "context", client.Table("fileFiltering", client.Table("respectGitIgnore", true)),
+			"hooksConfig", client.Table("enabled", true), "hooks", client.ByEvent(handlers, define),
 		)), []string{
 			"It locks out --yolo, and its hook applies each project's own policy, also on a start in a subfolder.",
 			"Gemini skips the file unless it and its folder belong to the administrator and nobody else can write to them.",

@@ -48,6 +48,23 @@ func trust(t *client.Trust, p *client.Project, w *client.Workstation) error {
 	return nil
 }
 
+func trustHooks(t *client.Trust, p *client.Project, _ *client.Workstation) {
+	for _, entry := range ignoreLocalEnv(p) {
+		entry.Path, entry.Why = userSettingsFile, "keeps Gemini from putting a project's .env into every command's environment"
+		t.Entries = append(t.Entries, entry)
+	}
+	t.Note("Gemini runs hooks only in a folder that you have trusted in Gemini.")
+}
+
+func silenced(d *client.Checkup) string {
+	probe := client.Checkup{Spec: d.Spec, P: d.P, W: d.W, User: d.User}
+	trusted(&probe)
+	if finding.Failed(probe.Findings) {
+		return "it does not trust this folder, or cannot read your settings"
+	}
+	return cmp.Or(client.If(switchedOff(d.W.Config(d.W.Dir, settingsFile), "heeler-user"), "hooksConfig in "+settingsFile+" switches it off")...)
+}
+
 func trusted(d *client.Checkup) bool {
 	if problem := unparsable(d.User); problem != "" {
 		d.Add(finding.New(finding.Error, "user-config-unreadable", "Gemini refuses to start with this file, because %s", problem).At(d.User.Path, 0).Fixed("Mend the file."))

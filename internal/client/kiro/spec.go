@@ -15,6 +15,7 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/content"
+	"heeler/internal/policy"
 	"heeler/internal/settings"
 )
 
@@ -80,9 +81,12 @@ var Spec = &client.Spec{
 			Code: "settings-void", Says: unread + "falls back to its built-in agent, which has none of the deny rules", Fix: savePlain,
 		}},
 	},
-	// Kiro has no trust step, and no user-level hook that is known to run.
+	// Kiro has no trust step. Only its newer releases are reported to load a user's hooks.
 	User: client.User{
-		Dir: client.UserDir{Usual: ".kiro"}, Unseen: "which agent Kiro's editor uses", ToDo: pickAgent, Lost: client.OnlyAtRoot, Diagnose: diagnose,
+		Dir: client.UserDir{Usual: ".kiro"}, Unseen: "which agent Kiro's editor uses", ToDo: pickAgent, Lost: client.OnlyAtRoot, Diagnose: diagnose, Unguarded: "a start in a subfolder",
+		TrustHooks: func(t *client.Trust, _ *client.Project, _ *client.Workstation) {
+			t.Note("Only newer releases of Kiro are reported to load a user's hooks, and its CLI does so only with chat.agentEngine set to v3.")
+		},
 		Trust: func(t *client.Trust, _ *client.Project, w *client.Workstation) error {
 			t.Note("Start Kiro in %s, not in a subfolder.", w.Root)
 			return nil
@@ -107,13 +111,13 @@ var Spec = &client.Spec{
 
 // The guard has no matcher, since a lone "*" does not compile.
 var hooks = client.Hooks{
-	File: hooksFile, Shim: client.Shim{Client: "kiro", BlocksByExit: true}, EventKey: "trigger", Dropped: client.Config.NotPlainJSON,
+	File: hooksFile, UserFile: "hooks/heeler.json", Shim: client.Shim{Client: "kiro", BlocksByExit: true}, EventKey: "trigger", Dropped: client.Config.NotPlainJSON,
 	Events: []client.HookEvent{
-		{Name: "PreToolUse", In: client.InProject, Note: client.PlainText},
+		{Name: "PreToolUse", In: client.Everywhere, Note: client.PlainText, Why: "guards a start in a subfolder, on the releases that load a user's hooks" + client.Silent},
 		{Name: "SessionStart", Kind: client.StartEvent, In: client.InProject, Note: client.PlainText},
-		{Name: "PostToolUse", Kind: client.AfterEvent, In: client.InProject, Note: client.PlainText, Output: "tool_response"},
-		{Name: "UserPromptSubmit", Kind: client.TurnEvent, In: client.InProject, Note: client.PlainText},
-		{Name: "Stop", Kind: client.EndEvent, In: client.InProject},
+		{Name: "PostToolUse", Kind: client.AfterEvent, In: client.Everywhere, Note: client.PlainText, Output: "tool_response"},
+		{Name: "UserPromptSubmit", Kind: client.TurnEvent, In: client.Everywhere, Note: client.PlainText},
+		{Name: "Stop", Kind: client.EndEvent, In: client.Everywhere},
 	},
 	Define: define, Later: "heeler-events.json",
 	Whole: func(handlers []client.Handler) string {
@@ -131,6 +135,8 @@ var hooks = client.Hooks{
 
 func define(h client.Handler) settings.Table {
 	name := "heeler-" + [...]string{client.ToolEvent: "guard", client.StartEvent: "status", client.AfterEvent: "after", client.TurnEvent: "turn", client.EndEvent: "end"}[h.Kind]
+	// A user's hook would otherwise share its name with the project's.
+	name += cmp.Or(client.If(h.Shim.User, "-user")...)
 	return client.Table("name", name, "trigger", h.Name, "action", client.Table("type", "command", "command", command(h.Shim)), "timeout", client.HookTimeout)
 }
 
@@ -149,6 +155,9 @@ func command(shim client.Shim) string {
 		`(` + shim.Command() + ` && exit 0)`,
 		`(echo heeler: this call is blocked. If no rule is named above, ask the user to install Heeler as .heeler/README.md says.) 1>&2`,
 		`exit 2`,
+	}
+	if shim.User {
+		ending[0] = `(if not exist ` + strings.ReplaceAll(policy.File+` if not exist "%USERPROFILE%/`+client.BlockMarker, "/", `\`) + `" (where /q $PATH:heeler || exit 0)) & ` + ending[0]
 	}
 	if shim.Harmless() {
 		ending = []string{`(` + shim.Line() + ` 2>nul)`, `exit 0`}

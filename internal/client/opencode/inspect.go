@@ -119,14 +119,15 @@ func inspectAgent(from client.Files, file string, ours settings.Table) []finding
 	return findings
 }
 
+func flagged(w *client.Workstation, name string) bool {
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(w.Getenv(name)))
+}
+
 func loadsPlugins(d *client.Checkup) bool {
-	flag := func(name string) bool {
-		return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(d.W.Getenv(name)))
-	}
 	switch {
-	case flag("OPENCODE_PURE"):
+	case flagged(d.W, "OPENCODE_PURE"):
 		d.Add(finding.New(finding.Error, "hook-disabled", "OPENCODE_PURE makes OpenCode skip every plugin, and so the guard").Fixed("Unset it."))
-	case flag("OPENCODE_DISABLE_PROJECT_CONFIG"):
+	case flagged(d.W, "OPENCODE_DISABLE_PROJECT_CONFIG"):
 		d.Add(finding.New(finding.Error, "hook-disabled", "OPENCODE_DISABLE_PROJECT_CONFIG makes OpenCode skip the project's plugin, denials and instructions").Fixed("Unset it."))
 	default:
 		d.Add(finding.New(finding.OK, "project-trusted", "OpenCode loads the project's plugin without being told to trust it"))

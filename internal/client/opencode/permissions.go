@@ -32,17 +32,6 @@ func render(p *client.Project) (client.Rendering, error) {
 	return client.Rendering{Entries: entries, Carried: carried}, nil
 }
 
-func export(p *client.Project) (text string, notes []string) {
-	denials, _ := permissions(p, false)
-	for i := range denials {
-		denials[i].Name += managedSuffix
-	}
-	return client.IndentedJSON(client.Table("$schema", schema, "permission", denials)), []string{
-		"Its denials hold in every project on the workstation, also with --pure and --auto. An agent's own permissions still come after them.",
-		"It cannot carry the guard, which is a plugin, and it cannot lock out --pure, which drops every plugin.",
-	}
-}
-
 // permissions returns the denials by permission. Without local, they are those that
 // make sense in any project.
 func permissions(p *client.Project, local bool) (settings.Table, []client.Carry) {

@@ -27,6 +27,8 @@ const (
 	pluginName = "plugins/heeler.js"
 )
 
+const waitsForNPM = "With any plugin, OpenCode waits at start until it has installed its own plugin package from npm. If you work offline, set npm_config_offline=true."
+
 // schema is what OpenCode writes into a configuration that has no "$schema".
 const schema = "https://opencode.ai/config.json"
 
@@ -80,13 +82,15 @@ var Spec = &client.Spec{
 		Dir: home, Trusted: loadsPlugins, Lost: client.UpToGitRoot, Unguarded: "a start in a nested repository", Diagnose: diagnose,
 		Loads: client.Loads{Skills: "~/{.agents,.claude}/skills/**/SKILL.md", Managed: "/opencode.{json,jsonc}"},
 		Trust: func(t *client.Trust, _ *client.Project, w *client.Workstation) error {
-			t.Notes = client.If(!w.ProjectOnly, "With any plugin, OpenCode waits at start until it has installed its own plugin package from npm. If you work offline, set npm_config_offline=true.")
+			t.Notes = client.If(!w.ProjectOnly, waitsForNPM)
 			return nil
 		},
+		TrustHooks: func(t *client.Trust, _ *client.Project, _ *client.Workstation) { t.Note(waitsForNPM) },
+		Silenced: func(d *client.Checkup) string {
+			return cmp.Or(client.If(flagged(d.W, "OPENCODE_PURE"), "OPENCODE_PURE is set")...)
+		},
 	},
-	Managed: &client.Managed{
-		Linux: "/etc/opencode/", Darwin: "/Library/Application Support/opencode/", Windows: `%ProgramData%\opencode\`, File: "opencode.json", Render: export,
-	},
+	Managed: &managed,
 	Sampler: client.Sampler{
 		Output: `{"output":$output}`,
 		Calls:  &calls, Envelope: `{"event":"tool","tool":$tool,"args":$input,"sessionID":"sample","agent":"build","directory":$dir}`, AsAgent: `{"agent":$agent}`,

@@ -192,3 +192,13 @@ func (s *Set) Joined(wants func(*policy.Policy) bool) (joined []*policy.Policy) 
 
 // Store returns the grants, mode and log of the folder. It must be guarded.
 func (s *Set) Store() state.Store { return state.Open(s.State, s.Roots[0]) }
+
+// AgainstMachine returns what a personal policy loosens of the machine's.
+func (p Places) AgainstMachine(personal *policy.Policy) []string {
+	source, machine := Source{Policy: personal}, Source{Kind: policy.Machine}
+	if p.Machine != "" {
+		machine.Policy, _ = policy.LoadOuter(policy.Machine, p.Machine, personal.Root) // nothing is loosened of a broken one
+	}
+	source.loosen([]Source{machine})
+	return source.Loosens
+}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"heeler/internal/fsys"
 	"heeler/internal/git"
 	"heeler/internal/policy"
 )
@@ -81,11 +82,13 @@ func (s *Set) Keep() {
 // LeftOut returns the root of the nearest project at or above dir whose policy a
 // sparse checkout leaves out, or "".
 func LeftOut(dir string) string {
+	dir = fsys.Resolve(dir)
 	for top := git.Top(dir); top != ""; dir = filepath.Dir(dir) {
-		if !exists(filepath.Join(dir, policy.File)) && whyGone(dir, nil) == Sparse {
+		present := exists(filepath.Join(dir, policy.File))
+		if !present && whyGone(dir, nil) == Sparse {
 			return dir
 		}
-		if dir == top {
+		if present || dir == top {
 			break
 		}
 	}

@@ -1,8 +1,10 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/finding"
 	"heeler/internal/fsys"
+	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 	"heeler/internal/project"
@@ -21,6 +24,8 @@ type Report struct {
 	OK       bool              `json:"ok"`
 	Findings []finding.Finding `json:"findings"`
 	Clients  []Installed       `json:"clients"`
+	// Observing says that no policy in force stops anything.
+	Observing bool `json:"observing,omitempty"`
 }
 
 // Installed is one of the policy's clients on this workstation.
@@ -38,33 +43,70 @@ type Installed struct {
 
 // Doctor says whether the protection of the project at w.Root is really on.
 func Doctor(w *client.Workstation, now time.Time) Report {
-	checked, p := Check(w.Root, Options{Now: now})
-	r := Report{Findings: slices.DeleteFunc(checked, func(f finding.Finding) bool { return f.Severity == finding.Notice }), Clients: []Installed{}}
-	if !finding.Failed(r.Findings) {
-		r.Findings = append(r.Findings, finding.New(finding.OK, "repository", "the generated files match the policy"))
+	in := inforce.At(cmp.Or(w.Dir, w.Root), w.Getenv)
+	r := Report{Clients: []Installed{}, Observing: OnlyObserves(in)}
+	var projects []*project.Project
+	if w.Disk.Exists(filepath.Join(w.Root, policy.File)) || len(in.Policies()) == 0 && (in.Governed() || len(in.Roots) == 0) {
+		projects = r.repository(w.Root, now)
 	}
-	if p != nil {
+	r.Findings = append(r.Findings, Sources(in)...)
+	if bare, err := project.Unfiled(in, w); err != nil {
+		r.Findings = append(r.Findings, invalidPolicy(err)...)
+	} else if bare != nil {
+		projects = append(projects, bare)
+	}
+	if len(projects) > 0 {
+		// Confinement and checkpoints serve all the policies at once.
+		all := policy.Join(append([]*policy.Policy{projects[0].Policy}, client.If(in.Personal+in.Machine != "", in.Policies()...)...)...)
 		stored, proofs := readState(w, now)
-		r.Findings = slices.Concat(r.Findings, guardBinary(p.Policy, w), stored, checkpoints(p.Policy, w))
-		if p.Policy.Version < policy.Format {
-			r.Findings = append(r.Findings, finding.New(finding.Notice, "policy-version", "the policy is version %d; version %d interrupts less and covers databases and the cloud", p.Policy.Version, policy.Format).
-				Fixed("Run `heeler upgrade --dry-run` to see what changes."))
+		r.Findings = slices.Concat(r.Findings, guardBinary(projects[0].Policy, w), stored, checkpoints(all, w))
+		for _, p := range projects {
+			r.clients(p, client.If(!in.Homely() && !all.Observe, all), w, proofs, now)
 		}
-		r.Clients = installed(p, w)
-		for i, pack := range p.Packs {
-			c, local := &r.Clients[i], *w
-			local.Version, c.Proof = c.Version, lastProof(proofs, *c, p.Policy.Hash)
-			known, unverified := clientVersion(pack.Manifest(), *c)
-			d := pack.Diagnose(&p.Project, &local)
-			c.Sources, c.Unverified = append([]client.Source{}, d.Sources...), unverified
-			for _, f := range slices.Concat([]finding.Finding{known}, d.Findings, Confinement(p.Policy, pack, w, now), Unsigned(p.Policy, now, pack.Manifest())) {
-				f.Client = pack.Name()
-				r.Findings = append(r.Findings, f)
-			}
+		if len(r.Clients) == 0 && projects[0].Bare {
+			r.Findings = append(r.Findings, finding.New(finding.Error, "no-clients", "no client was found, so nothing is guarded").Fixed("Run `heeler init --user --client NAME`."))
 		}
 	}
 	r.OK = !finding.Failed(r.Findings)
 	return r
+}
+
+// repository adds the findings of check, and returns the project if it loads.
+func (r *Report) repository(root string, now time.Time) []*project.Project {
+	checked, p := Check(root, Options{Now: now})
+	r.Findings = slices.DeleteFunc(checked, func(f finding.Finding) bool { return f.Severity == finding.Notice })
+	if !finding.Failed(r.Findings) {
+		r.Findings = append(r.Findings, finding.New(finding.OK, "repository", "the generated files match the policy"))
+	}
+	if p != nil && p.Policy.Version < policy.Format {
+		r.Findings = append(r.Findings, finding.New(finding.Notice, "policy-version", "the policy is version %d; version %d interrupts less and covers databases and the cloud", p.Policy.Version, policy.Format).
+			Fixed("Run `heeler upgrade --dry-run` to see what changes."))
+	}
+	return client.If(p != nil, p)
+}
+
+// clients diagnoses those of a project that are not in the report yet. Confining holds
+// the policy that says whether calls are confined, unless that is beside the point.
+func (r *Report) clients(p *project.Project, confining []*policy.Policy, w *client.Workstation, proofs []state.Proof, now time.Time) {
+	for i, c := range installed(p, w) {
+		if slices.ContainsFunc(r.Clients, func(known Installed) bool { return known.Client == c.Client }) {
+			continue
+		}
+		pack, local := p.Packs[i], *w
+		local.Version, c.Proof = c.Version, lastProof(proofs, c, p.Policy.Hash)
+		known, unverified := clientVersion(pack.Manifest(), c)
+		d := pack.Diagnose(&p.Project, &local)
+		c.Sources, c.Unverified = append([]client.Source{}, d.Sources...), unverified
+		findings := append([]finding.Finding{known}, d.Findings...)
+		for _, pol := range confining {
+			findings = append(findings, Confinement(pol, pack, w, now)...)
+		}
+		for _, f := range append(findings, client.If(!p.Bare, Unsigned(p.Policy, now, pack.Manifest())...)...) {
+			f.Client = pack.Name()
+			r.Findings = append(r.Findings, f)
+		}
+		r.Clients = append(r.Clients, c)
+	}
 }
 
 // Untrusted returns the clients that would skip the project's protection here

@@ -19,6 +19,9 @@ const statusItems = 3
 func Status(root string, pack client.Pack, getenv func(string) string, now time.Time) string {
 	findings, p := Check(root, Options{Now: now})
 	lines := []string{"Heeler guards this conversation. A stopped call says why and what to do instead."}
+	if p != nil && p.Policy.Observe {
+		lines[0] = "Heeler logs this conversation's calls."
+	}
 	if home, err := state.Home(getenv); err == nil {
 		lines = append(lines, stateLines(state.Open(home, root).Snapshot(now), now)...)
 	}
@@ -36,7 +39,7 @@ func Status(root string, pack client.Pack, getenv func(string) string, now time.
 	if len(expiring) > 0 {
 		lines = append(lines, "Soon to expire: "+few(expiring)+".")
 	}
-	if p != nil {
+	if p != nil && !p.Policy.Observe {
 		for _, f := range Unsigned(p.Policy, now, pack.Manifest()) {
 			lines = append(lines, "Note: "+f.Message+". Keep to the policy there by yourself.")
 		}

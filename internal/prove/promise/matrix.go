@@ -32,8 +32,10 @@ type RuleRow struct {
 	ID     string          `json:"id"`
 	Effect action.Decision `json:"effect"`
 	// Own is set for a rule that the project or its organisation wrote.
-	Own    bool       `json:"own"`
-	Layers []LayerRow `json:"layers"`
+	Own bool `json:"own"`
+	// Observed is set for one that is logged, and stops nothing.
+	Observed bool       `json:"observed,omitempty"`
+	Layers   []LayerRow `json:"layers"`
 }
 
 // LayerRow says whether a layer carries a rule. Note says how far, or why not.
@@ -70,7 +72,7 @@ func Build(pack client.Pack, p *policy.Policy, carried []client.Carry, managed b
 // Managed reports whether the client's organisation-level file on a workstation
 // holds Heeler's hook, which is how a deployed export is known.
 func Managed(pack client.Pack, p *client.Project, w *client.Workstation) bool {
-	return slices.ContainsFunc(pack.Diagnose(p, w).Sources, func(s client.Source) bool {
+	return pack.Deployed(w) || slices.ContainsFunc(pack.Diagnose(p, w).Sources, func(s client.Source) bool {
 		if s.Kind != "managed" {
 			return false
 		}
@@ -80,7 +82,7 @@ func Managed(pack client.Pack, p *client.Project, w *client.Workstation) bool {
 }
 
 func ruleRow(pack client.Pack, p *policy.Policy, carried []client.Carry, rule policy.Rule) RuleRow {
-	row := RuleRow{ID: rule.ID, Effect: rule.Effect, Own: rule.Origin.File != ""}
+	row := RuleRow{ID: rule.ID, Effect: rule.Effect, Own: rule.Origin.File != "", Observed: rule.Observed}
 	lifted := ""
 	for _, e := range p.Exceptions {
 		if e.Rule == rule.ID && e.Empty() && e.Decision() == action.Pass {
@@ -88,6 +90,8 @@ func ruleRow(pack client.Pack, p *policy.Policy, carried []client.Carry, rule po
 		}
 	}
 	switch {
+	case rule.Observed:
+		lifted = "only observed: it is logged, and stops nothing"
 	case rule.Predicate == "web-fetch" && p.Network == nil:
 		lifted = "not in force without a [network] table"
 	case rule.Predicate == "mcp" && p.MCP == nil:
@@ -119,6 +123,8 @@ func whyNot(pack client.Pack, p *policy.Policy, id string, layer client.Layer) s
 	}
 	sandboxed := pack.RenderSandbox != nil
 	switch {
+	case p.Outer():
+		return "needs files in the repository"
 	case layer == client.Sandbox && !sandboxed:
 		return "no sandbox that a project can set"
 	case !patterns && slices.ContainsFunc(p.Rules, func(r policy.Rule) bool { return r.ID == id && r.Predicate != "" }):

@@ -108,7 +108,7 @@ func (r rater) row(promise Promise) Row {
 			row.open(client.Advisory, fmt.Sprintf("The exception %q loosens %s.", e.ID, e.Rule), fmt.Sprintf("remove the exception %q", e.ID))
 		}
 	}
-	if !closable {
+	if r.weighSource(&row); !closable {
 		row.Fixes = nil
 	}
 	row.Conditions = append(row.Conditions, lapseConditions(row)...)
@@ -156,6 +156,9 @@ func (r rater) grade(g client.Grade) (_ client.Grade, fewest []string) {
 // need reports whether a need is met, and names the setting that meets it. That
 // is "" for a need that this release does not know.
 func (r rater) need(n client.Need) (met bool, fix string) {
+	if r.p.Outer() && n == client.NeedStrict {
+		return false, "run `heeler init`, and set level = \"strict\" there" // only a project's files set up a client's sandbox
+	}
 	switch p := r.p; n {
 	case client.NeedSandbox:
 		return p.Sandbox.Level != policy.Off, `set level = "standard" under [sandbox]`
@@ -164,12 +167,12 @@ func (r rater) need(n client.Need) (met bool, fix string) {
 	case client.NeedOffline:
 		return !p.Sandbox.Network, "set network = false under [sandbox]"
 	case client.NeedHostList:
-		return p.Network != nil && !slices.Contains(p.Network.Allow, "*"), "list the hosts in allow under [network]"
+		return p.Network != nil && !p.Observes("web-fetch") && !p.Observes("network-tools") && !slices.Contains(p.Network.Allow, "*"), "list the hosts in allow under [network]"
 	case client.NeedMCPList:
 		return p.MCP != nil && !slices.Contains(p.MCP.Allow, "*"), "list the servers in allow under [mcp]"
 	case client.NeedEveryWrite:
 		return slices.ContainsFunc(p.Rules, func(rule policy.Rule) bool {
-			return slices.Contains(rule.Write, "**") && len(rule.Except) == 0 &&
+			return slices.Contains(rule.Write, "**") && !rule.Observed && len(rule.Except) == 0 &&
 				!slices.ContainsFunc(p.Exceptions, func(e policy.Exception) bool { return e.Rule == rule.ID })
 		}), `add a rule with effect = "ask" and write = ["**"]`
 	case client.NeedBlocking:
