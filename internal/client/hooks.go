@@ -111,6 +111,7 @@ func (h *Hooks) Handlers(p *Project, user bool) []Handler {
 			continue
 		case event.Kind <= StartEvent:
 		case p.Policy.Version >= 2:
+			shim.BlocksByExit = false
 			shim.Event, shim.Deny = event.Name, cmp.Or(If(event.Kind == AfterEvent, event.Deny)...)
 		case event.InVersion1 == nil || !event.InVersion1(p, user):
 			continue

@@ -95,7 +95,13 @@ type Sample struct {
 
 // Process returns the sample's process, as Decode wants it.
 func (s Sample) Process() Process {
-	return Process{Dir: s.Dir, Event: s.Event, Getenv: func(name string) string { return s.Env[name] }}
+	environ := func() (pairs []string) {
+		for name, value := range s.Env {
+			pairs = append(pairs, name+"="+value)
+		}
+		return pairs
+	}
+	return Process{Dir: s.Dir, Event: s.Event, Environ: environ, Getenv: func(name string) string { return s.Env[name] }}
 }
 
 // Sampler says what a client sends to its hook before a tool call.

@@ -8,6 +8,7 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client/registry"
 	"heeler/internal/fsys"
+	"heeler/internal/match"
 )
 
 // clientFolders names the folders in which agent clients keep their settings,
@@ -17,6 +18,18 @@ var clientFolders = sync.OnceValue(func() (folders []string) {
 		folders = append(folders, strings.Fields(spec.Folders)...)
 	}
 	return folders
+})
+
+// clientFiles holds the patterns of the clients' own files that lie in no such folder.
+var clientFiles = sync.OnceValue(func() (patterns []string) {
+	for _, spec := range registry.All() {
+		for pattern := range strings.FieldsSeq(spec.Own) {
+			if rest, inProject := strings.CutPrefix(pattern, "/"); inProject && !slices.Contains(clientFolders(), firstPart(rest)) {
+				patterns = append(patterns, pattern)
+			}
+		}
+	}
+	return patterns
 })
 
 // planAreas are the parts of such a folder that hold a client's plans.
@@ -37,7 +50,7 @@ func (j *judge) own(s *subject, p place) bool {
 		return true
 	}
 	if p.InRoot != "" {
-		return ownInProject(strings.Split(p.InRoot, "/"))
+		return ownInProject(strings.Split(p.InRoot, "/")) || match.AnyPath(clientFiles(), p.Place)
 	}
 	// The hooks and settings of a linked worktree lie in its main checkout.
 	_, inGit, _ := strings.Cut(strings.ToLower(p.path), "/.git/")

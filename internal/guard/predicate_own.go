@@ -46,7 +46,7 @@ func ownWalk(j *judge, rule *policy.Rule, kind action.Kind) []string {
 	if kind == action.Read {
 		return nil
 	}
-	return slices.Concat(clientFolders(), []string{"opencode.json*"}, j.Policy.Extends, rule.Except)
+	return slices.Concat(clientFolders(), clientFiles(), []string{"opencode.json*"}, j.Policy.Extends, rule.Except)
 }
 
 // ownEntry is own, but of the instruction files in the table's Except only what

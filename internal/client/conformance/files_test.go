@@ -101,15 +101,15 @@ func lifeCycle(t *testing.T, clients ...string) {
 	}
 	r.Must("uninstall", "--yes")
 	same(t, "uninstall", before, r.Snapshot())
-	if left, _ := filepath.Glob(filepath.Join(r.Home, ".[a-z]*")); slices.ContainsFunc(left, func(dir string) bool { return mentions(dir, r.Root) }) {
+	if left, _ := filepath.Glob(filepath.Join(r.Home, ".[a-z]*")); slices.ContainsFunc(left, func(dir string) bool { return mentions(dir, r.Root, "heeler hook") }) {
 		t.Errorf("trust is left in %v", left)
 	}
 }
 
-func mentions(dir, text string) (found bool) {
+func mentions(dir string, texts ...string) (found bool) {
 	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
 		content, _ := os.ReadFile(path)
-		found = found || strings.Contains(string(content), text) || strings.Contains(string(content), "heeler hook")
+		found = found || slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(string(content), text) })
 		return err
 	})
 	return found
