@@ -131,7 +131,7 @@ func (j *judge) unfitForGit(p place) bool {
 		return false
 	}
 	file, ok := j.secretFile(p.path)
-	if !ok || file.LooksSecret() {
+	if !ok || file.LooksSecret() || strings.Contains(path.Base(p.path), ".tfstate") {
 		return true
 	}
 	byName := slices.ContainsFunc(j.Policy.Rules, func(r policy.Rule) bool { return r.Predicate == policy.SecretByName && covers(&r, action.Read, p) })

@@ -89,11 +89,11 @@ func (j *judge) secretFile(name string) (secret.File, bool) {
 	return secret.Parse(name, text), ok
 }
 
-// isKeyFile reports whether a small JSON or YAML file is a cloud or OAuth key or
+// isKeyFile reports whether a small settings file is a cloud or OAuth key or
 // a kubeconfig. Their issuers name them after the project.
 func (j *judge) isKeyFile(p place) bool {
 	const maxKeyFile = 32 << 10
-	if !slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(p.path)) || j.disk.Size(p.path) > maxKeyFile || strings.Contains(p.path, "/node_modules/") {
+	if !slices.Contains([]string{".json", ".yaml", ".yml", ".conf", ".config"}, path.Ext(p.path)) || j.disk.Size(p.path) > maxKeyFile || strings.Contains(p.path, "/node_modules/") {
 		return false
 	}
 	text, _ := j.disk.Text(p.path)

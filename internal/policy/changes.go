@@ -31,6 +31,7 @@ var changes = []Change{
 	{"system", false, "disks, services, crontab, start-up files and broad kills ask", "crontab -r", ""},
 	{"secret-print", false, "commands that print a credential ask", "gcloud auth print-access-token", ""},
 	{SecretFiles, false, "more untracked files count as secret, such as .envrc, *.tfstate and cloud key files", "cat terraform.tfstate", ""},
+	{"secret-content", false, "also covers staging a secret file, and copying one of its values into an ordinary file", "", ""},
 	{"publish", false, "also covers making a repository public, gists, secrets and workflow runs", "gh gist create README.md", ""},
 	{"git-destructive", false, "also covers stashes, worktrees, history rewrites and the reflog", "git filter-branch --tree-filter true", ""},
 }

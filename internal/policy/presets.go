@@ -124,7 +124,8 @@ var presets = []Preset{
 			{ID: "git-push", Only: 2, Effect: action.Deny},
 			{ID: "git-push", Only: 2, Predicate: "git-push", Native: true, Summary: "pushing to a git remote", Targets: Targets{Run: []string{"git push"}},
 				Reason: "A human decides what leaves this checkout.", Instead: "Commit your work and tell the user that it is ready to push."},
-			{ID: "network-tools", Only: 2, Effect: action.Deny, Predicate: "network-tools", Summary: "curl, wget, ssh and nc to hosts that are not allowed", Targets: Targets{Run: networkTools}},
+			{ID: "network-tools", Only: 2, Effect: action.Deny, Predicate: "network-tools", Summary: "curl, wget, ssh and nc to hosts that are not allowed", Targets: Targets{Run: networkTools},
+				Instead: "Use the package manager, or ask the user to add the host to [network] allow in .heeler/policy.toml."},
 			{ID: "mcp", Effect: action.Deny},
 			{
 				ID: "every-write", Effect: action.Ask, Summary: "every change to a file in the project",

@@ -92,7 +92,9 @@ func (r *repository) playSwitch(s step) {
 	case name != "" || remote && s.has("--track"):
 		_, namesake, _ := strings.Cut(start, "/")
 		name = cmp.Or(name, namesake)
-		if r.refs[heads+name] = r.resolve(start); remote && !s.has("--no-track") {
+		if r.refs[heads+name] = r.resolve(start); s.has("--orphan") {
+			r.refs[heads+name] = history{}
+		} else if remote && !s.has("--no-track") {
 			r.track(name, start)
 		}
 		r.switchTo(name)
