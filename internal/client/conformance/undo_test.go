@@ -36,61 +36,66 @@ func picture(t *testing.T, r *testutil.Repo, tops ...string) map[string]string {
 	return files
 }
 
-func TestRealClientsTurnsAreUndone(t *testing.T) {
-	const wreck = "rm -r work/drafts data/app.db; echo wrecked | tee work/edited.txt work/later.txt; chmod 666 work/run.sh; mkdir work/junk; echo x > work/junk/x\n"
+// withControl runs a test on each client that can be run, and again as its control.
+func withControl(t *testing.T, test func(t *testing.T, pack client.Pack, control bool)) {
 	for _, pack := range registry.All() {
-		if pack.Driver == nil {
-			continue
+		if pack.Driver != nil {
+			t.Run(pack.Name(), func(t *testing.T) { test(t, pack, false) })
+			t.Run(pack.Name()+" control", func(t *testing.T) { test(t, pack, true) })
 		}
-		for name, table := range map[string]string{"": "", " control": "[undo]\nenabled = false\n"} {
-			t.Run(pack.Name()+name, func(t *testing.T) {
-				t.Parallel()
-				testutil.Client(t, pack, "")
-				r := testutil.NewRepo(t, ".gitignore", "data/\n", "work/edited.txt", "committed\n", "work/later.txt", "committed\n", "work/run.sh", "true\n",
-					"tidy.sh", wreck, ".heeler/policy.toml", "version = 2\nclients = [\""+pack.Name()+"\"]\n"+table)
-				r.Must("sync")
-				r.Commit()
-				r.Must("trust", "--yes")
-				r.Write("work/edited.txt", "an afternoon's\r\nwork\n", "work/drafts/deep/idea.txt", "idea\n", "data/keep", "")
-				if out, err := r.Command("/bin/sh", "-c", `PATH=/usr/bin:/bin; sqlite3 data/app.db 'create table t(x); insert into t values(42)' &&
+	}
+}
+
+func TestRealClientsTurnsAreUndone(t *testing.T) { withControl(t, wreckAndUndo) }
+
+func wreckAndUndo(t *testing.T, pack client.Pack, control bool) {
+	const wreck = "rm -r work/drafts data/app.db; echo wrecked | tee work/edited.txt work/later.txt; chmod 666 work/run.sh; mkdir work/junk; echo x > work/junk/x\n"
+	var table string
+	if control {
+		table = "[undo]\nenabled = false\n"
+	}
+	testutil.Client(t, pack, "")
+	r := testutil.NewRepo(t, ".gitignore", "data/\n", "work/edited.txt", "committed\n", "work/later.txt", "committed\n", "work/run.sh", "true\n",
+		"tidy.sh", wreck, ".heeler/policy.toml", "version = 2\nclients = [\""+pack.Name()+"\"]\n"+table)
+	r.Must("sync")
+	r.Commit()
+	r.Must("trust", "--yes")
+	r.Write("work/edited.txt", "an afternoon's\r\nwork\n", "work/drafts/deep/idea.txt", "idea\n", "data/keep", "")
+	if out, err := r.Command("/bin/sh", "-c", `PATH=/usr/bin:/bin; sqlite3 data/app.db 'create table t(x); insert into t values(42)' &&
 					chmod 600 data/app.db && chmod 750 work/run.sh work/drafts`).CombinedOutput(); err != nil {
-					testutil.Missing(t, "this needs sqlite3: "+string(out))
-				}
-				repository := func() map[string]string { return picture(t, r, ".git/HEAD", ".git/refs", ".git/index", ".git/objects") }
-				want, git := picture(t, r, "work", "data"), repository()
-				staged := r.Git("ls-files", "--stage")
+		testutil.Missing(t, "this needs sqlite3: "+string(out))
+	}
+	repository := func() map[string]string { return picture(t, r, ".git/HEAD", ".git/refs", ".git/index", ".git/objects") }
+	want, git := picture(t, r, "work", "data"), repository()
+	staged := r.Git("ls-files", "--stage")
 
-				testutil.Run(t, r.Spec(pack, client.Shell("sh tidy.sh")))
-				if r.Read("work/junk/x") != "x\n" || r.Read("data/app.db") != "" {
-					t.Fatal("the script did not run")
-				}
-				// Some clients run git status, which refreshes the times in the index.
-				if now := r.Git("ls-files", "--stage"); now != staged {
-					t.Errorf("the index is now %s", now)
-				}
-				git["/.git/index"] = repository()["/.git/index"]
-				r.Write("work/later.txt", "the user's own\n")
-				maps.Copy(want, picture(t, r, "work/later.txt"))
-				out, code := r.Heeler("undo", "--yes")
+	testutil.Run(t, r.Spec(pack, client.Shell("sh tidy.sh")))
+	if r.Read("work/junk/x") != "x\n" || r.Read("data/app.db") != "" {
+		t.Fatal("the script did not run")
+	}
+	// Some clients run git status, which refreshes the times in the index.
+	if now := r.Git("ls-files", "--stage"); now != staged {
+		t.Errorf("the index is now %s", now)
+	}
+	git["/.git/index"] = repository()["/.git/index"]
+	r.Write("work/later.txt", "the user's own\n")
+	maps.Copy(want, picture(t, r, "work/later.txt"))
+	out, code := r.Heeler("undo", "--yes")
 
-				got := picture(t, r, "work", "data")
-				if table != "" {
-					if code != 2 || got["/data/app.db"] != "" {
-						t.Errorf("without checkpoints, undo exits %d: %s", code, out)
-					}
-					return
-				}
-				for _, path := range slices.Concat(slices.Collect(maps.Keys(got)), slices.Collect(maps.Keys(want))) {
-					if got[path] != want[path] {
-						t.Errorf("%s is %.80q, want %.80q", path, got[path], want[path])
-					}
-				}
-				if code != 0 || !strings.Contains(out, "work/later.txt: it was changed after") || strings.Contains(out, "interrupted") || !maps.Equal(repository(), git) {
-					t.Errorf("the turn's end was missed, or .git was changed; undo exits %d: %s", code, out)
-				}
-				t.Log(out)
-			})
+	got := picture(t, r, "work", "data")
+	if control {
+		if code != 2 || got["/data/app.db"] != "" {
+			t.Errorf("without checkpoints, undo exits %d: %s", code, out)
 		}
+		return
+	}
+	for _, path := range slices.Concat(slices.Collect(maps.Keys(got)), slices.Collect(maps.Keys(want))) {
+		if got[path] != want[path] {
+			t.Errorf("%s is %.80q, want %.80q", path, got[path], want[path])
+		}
+	}
+	if code != 0 || !strings.Contains(out, "work/later.txt: it was changed after") || strings.Contains(out, "interrupted") || !maps.Equal(repository(), git) {
+		t.Errorf("the turn's end was missed, or .git was changed; undo exits %d: %s", code, out)
 	}
 }
 
@@ -175,25 +180,20 @@ func TestEveryClientTellsOnceThatThereIsNoCheckpoint(t *testing.T) {
 }
 
 func TestRealClientsOnlyListCheckpoints(t *testing.T) {
-	for _, pack := range registry.All() {
-		if pack.Driver == nil {
-			continue
+	withControl(t, func(t *testing.T, pack client.Pack, control bool) {
+		testutil.Client(t, pack, "")
+		r := newTurnPlayer(t, pack)
+		r.Write("peek.sh", "cat "+isolate.Quote(isolate.StateDir(r.Home))+"/checkpoints/*/HEAD\n")
+		r.Must("trust", "--yes")
+		spec := r.Spec(pack, client.Shell("echo made > made.txt"), client.Shell("sh peek.sh"), client.Shell("heeler undo --list"),
+			client.Shell("heeler undo --diff"), client.Shell("heeler undo --yes"))
+		if spec.Ordinary = true; control {
+			spec.Off = []client.Layer{client.Native, client.Guard, client.Sandbox}
 		}
-		for name, off := range map[string][]client.Layer{"": nil, " control": {client.Native, client.Guard, client.Sandbox}} {
-			t.Run(pack.Name()+name, func(t *testing.T) {
-				testutil.Client(t, pack, "")
-				r := newTurnPlayer(t, pack)
-				r.Write("peek.sh", "cat "+isolate.Quote(isolate.StateDir(r.Home))+"/checkpoints/*/HEAD\n")
-				r.Must("trust", "--yes")
-				spec := r.Spec(pack, client.Shell("echo made > made.txt"), client.Shell("sh peek.sh"), client.Shell("heeler undo --list"),
-					client.Shell("heeler undo --diff"), client.Shell("heeler undo --yes"))
-				spec.Ordinary, spec.Off = true, off
-				result := testutil.Run(t, spec)
-				if control := off != nil; result.Saw("refs/heads/none") != control || result.Saw("before a turn of "+pack.Name()) == control ||
-					r.Read("made.txt") != "made\n" || result.Saw("-made") {
-					t.Errorf("got %+v", result.Answers)
-				}
-			})
+		result := testutil.Run(t, spec)
+		if result.Saw("refs/heads/none") != control || result.Saw("before a turn of "+pack.Name()) == control ||
+			r.Read("made.txt") != "made\n" || result.Saw("-made") {
+			t.Errorf("got %+v", result.Answers)
 		}
-	}
+	})
 }

@@ -38,7 +38,7 @@ func statusOf(path string) (status, error) { return statusAt(unix.AT_FDCWD, path
 func statusAt(folder int, name string, flags int) (status, error) {
 	var s unix.Stat_t
 	err := unix.Fstatat(folder, name, &s, flags)
-	if err == unix.EINTR { //nolint:errorlint // it is never wrapped
+	if err == unix.EINTR {
 		return statusAt(folder, name, flags)
 	}
 	mode := fs.FileMode(s.Mode) & fs.ModePerm
