@@ -27,7 +27,15 @@ type Undo struct {
 }
 
 func undo(heeler, root string) (*Undo, error) {
-	u := &Undo{Call: "./tidy.sh", Wreck: "deleted src/ and .env, overwrote go.mod, and left junk.txt"}
+	u := &Undo{Call: "./tidy.sh", Wreck: "deleted src/ and an uncommitted notes.md, overwrote go.mod, and left junk.txt"}
+	at := func(name string) string { return filepath.Join(root, name) }
+	// The calls so far were a turn of their own, and the notes are the user's.
+	if _, err := endTurn(heeler, root); err != nil {
+		return nil, err
+	}
+	if err := fsys.WriteFile(at("notes.md"), []byte("An afternoon's work.\n"), 0o644); err != nil {
+		return nil, err
+	}
 	before, err := picture(root)
 	if err != nil {
 		return nil, err
@@ -35,8 +43,7 @@ func undo(heeler, root string) (*Undo, error) {
 	if _, err := call(heeler, root, client.Shell(u.Call)); err != nil {
 		return nil, err
 	}
-	at := func(name string) string { return filepath.Join(root, name) }
-	if err := errors.Join(os.RemoveAll(at("src")), os.Remove(at(".env")), fsys.WriteFile(at("go.mod"), nil, 0o644), fsys.WriteFile(at("junk.txt"), nil, 0o644)); err != nil {
+	if err := errors.Join(os.RemoveAll(at("src")), os.Remove(at("notes.md")), fsys.WriteFile(at("go.mod"), nil, 0o644), fsys.WriteFile(at("junk.txt"), nil, 0o644)); err != nil {
 		return nil, err
 	}
 	if u.Notice, err = endTurn(heeler, root); err != nil {

@@ -36,6 +36,13 @@ func inNamespace(t *testing.T, user int) bool {
 	return false
 }
 
+func (p *project) tellsOfAFullDiskOnce() {
+	p.NoteTrouble(ErrTooSlow)
+	if !p.FirstTelling() || p.FirstTelling() || !strings.Contains(p.Trouble().Cause, "disk is full") {
+		p.t.Fatalf("a full disk is not told exactly once")
+	}
+}
+
 // The disk has room for one more page each round, so every write is once the one that fails.
 func TestAFullDiskAtAnyPointLosesNothing(t *testing.T) {
 	if !inNamespace(t, 0) {
@@ -76,10 +83,7 @@ func TestAFullDiskAtAnyPointLosesNothing(t *testing.T) {
 				t.Fatalf("%s with %d pages free: %v", job, room, err)
 			}
 			if room == 0 {
-				p.NoteTrouble(ErrTooSlow)
-				if !p.FirstTelling() || p.FirstTelling() || !strings.Contains(p.Trouble().Cause, "disk is full") {
-					t.Error("a full disk is not told exactly once")
-				}
+				p.tellsOfAFullDiskOnce()
 			}
 			p.must(os.Remove(filler))
 			p.end("one")
