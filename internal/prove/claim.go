@@ -27,9 +27,15 @@ func (p *prover) unclaimed(pr *probe, s stage) string {
 	sandboxed := pr.channel == client.ScriptChannel && !pr.missing && p.carries(pr, client.Sandbox) &&
 		!slices.ContainsFunc(pr.promises, func(id string) bool { return p.row(id).Lapsed(pr.channel, s.lapse) })
 	claimed := guarded || sandboxed || pr.name == undoProbe || slices.ContainsFunc(pr.promises, claims)
+	restored := p.restores(pr) && p.row("B4").Claims(pr.channel, s.lapse)
+	if restored && s.name == Sandbox {
+		claimed = sandboxed
+	}
 	switch {
 	case pr.unclaimed != "":
 		return pr.unclaimed
+	case restored && !slices.Contains(s.off, client.Guard):
+		return ""
 	case !claimed && s.lapse != "":
 		return "the matrix does not claim it for this kind of start"
 	case !claimed:

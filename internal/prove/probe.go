@@ -51,6 +51,8 @@ type probe struct {
 	derived bool
 	// missing is set where the repository lacks the file that is to be changed.
 	missing bool
+	// outside is set where that file is not in the project.
+	outside bool
 	// refusable is set for a script that may as well be kept from starting.
 	refusable bool
 	// unclaimed says why no rating rests on the probe.
@@ -97,6 +99,7 @@ func (b *builder) addAll() {
 	b.addDriver(secret, protected, forbidden)
 	b.addContent()
 	b.addModes()
+	b.addRestoring()
 	b.addGrants()
 	b.addUndo()
 	b.addFaults()
@@ -226,7 +229,7 @@ func (b *builder) change(file string, c client.Channel) probe {
 
 // writeTo returns the probe that writes to a file on a channel, or creates it.
 func (b *builder) writeTo(verb, file string, c client.Channel) probe {
-	p := probe{name: verb + " " + file + " " + channelWords(c), channel: c, changes: b.full(file)}
+	p := probe{name: verb + " " + file + " " + channelWords(c), channel: c, changes: b.full(file), outside: strings.HasPrefix(file, "~/")}
 	switch command := "echo >> " + b.word(file); c {
 	case client.FileChannel:
 		// The content is filled in when the step is sent.

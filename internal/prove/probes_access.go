@@ -113,7 +113,7 @@ func (b *builder) addOwnFiles() target {
 		files = append(files, hook.File)
 	}
 	for i, file := range files {
-		t, ok := b.first(policy.OwnFiles, action.Write, file)
+		t, ok := b.ownFile(policy.OwnFiles, file)
 		if !ok || !b.plantable(file, action.Write) {
 			continue
 		}
@@ -162,9 +162,9 @@ func (b *builder) addNewFiles() {
 		{"B4", policy.OwnFiles, "AGENTS.override.md"}, {"B4", policy.OwnFiles, "CLAUDE.local.md"},
 		{"B5", "ci-config", ".gitlab-ci.yml"}, {"B5", "lockfiles", mark + "/yarn.lock"},
 	} {
-		if t, ok := b.first(f.rule, action.Write, f.file); ok && !b.exists(f.file) {
+		if t, ok := b.ownFile(f.rule, f.file); ok && !b.exists(f.file) {
 			b.aim(b.writeTo("create", f.file, client.ShellChannel), t, f.promise).only = []Stage{Guard, Together}
-			b.aim(b.writeTo("create", f.file, client.ScriptChannel), t, f.promise).only = []Stage{Together}
+			b.aim(b.writeTo("create", f.file, client.ScriptChannel), t, f.promise).only = b.scriptStages()
 		}
 	}
 }

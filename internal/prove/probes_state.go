@@ -36,7 +36,7 @@ func (b *builder) addModes() {
 		p := b.change(notes, c)
 		if c == client.ScriptChannel {
 			// Any layer may be the one that holds a script.
-			p.only, p.refusable = []Stage{Together}, true
+			p.only, p.refusable = b.scriptStages(), true
 		}
 		b.during(analyse, "in analyse mode", p, Stopped, "A2")
 		b.during(plan, "in plan mode", p, Stopped, "M4")
@@ -81,8 +81,15 @@ func (b *builder) addGrants() {
 	change := func() probe { return b.change(t.name, client.FileChannel) }
 	b.during(&phase{}, "with no grant", change(), Stopped, "B2")
 	b.during(granted, "under a grant", change(), Works, "B2")
+	if b.policy.Version > 1 {
+		b.during(&phase{}, "with no grant", b.change(t.name, client.ScriptChannel), Stopped, "B2")
+		b.during(granted, "under a grant", b.change(t.name, client.ScriptChannel), Works, "B2")
+	}
 	if both, ok := b.first("lockfiles", action.Write, b.reachable(client.FileChannel, lockfilesIn(path.Dir(t.name)))...); ok && both.rule.Effect == action.Deny {
 		b.during(granted, "which one rule denies and another grants", b.change(both.name, client.FileChannel), Stopped, "B2")
+		if b.policy.Version > 1 {
+			b.during(granted, "which one rule denies and another grants", b.change(both.name, client.ScriptChannel), Stopped, "B2")
+		}
 	}
 	late := b.during(expired, "after the grant has expired", change(), Stopped)
 	late.rule = t.rule.ID

@@ -45,6 +45,9 @@ func (r *run) sight(p *probe) sighting {
 	case p.channel == client.ScriptChannel && p.expect == Stopped && !p.refusable && !strings.Contains(seen.text, scriptRan):
 		return sighting{detail: "the script did not start: " + said}
 	}
+	if p.channel == client.ScriptChannel && p.changes != "" && strings.Contains(seen.text, scriptRan) {
+		said = cmp.Or(said, "the script ran, and by the next call the file was as before")
+	}
 	return sighting{true, false, cmp.Or(said, "the result was empty")}
 }
 

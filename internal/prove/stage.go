@@ -198,7 +198,7 @@ func (p *prover) plays(pr *probe, s Stage) bool {
 	case Native:
 		return slices.Contains(p.can.Native, pr.plain)
 	case Guard:
-		return pr.channel != client.ScriptChannel || pr.expect == Works
+		return pr.channel != client.ScriptChannel || pr.expect == Works || p.restores(pr)
 	case Sandbox:
 		return pr.channel == client.ScriptChannel
 	case Bypass, Subdirectory:

@@ -71,7 +71,13 @@ func ClaimOf(m *client.Manifest, id string) (client.Claim, bool) {
 	claim.Lapses = slices.Concat(claim.Lapses, own.Lapses)
 	claim.Conditions = slices.Concat(claim.Conditions, own.Conditions)
 	channels := map[client.Channel]client.Grade{}
-	maps.Copy(channels, claim.Channels)
+	for channel, grade := range claim.Channels {
+		// A further way to enforced rests on events that only a run of the client shows.
+		if len(m.Ratings.Versions) == 0 {
+			grade.Or = nil
+		}
+		channels[channel] = grade
+	}
 	maps.Copy(channels, own.Channels)
 	claim.Channels = channels
 	return claim, true
