@@ -92,7 +92,7 @@ func TestRatingsFollowThePolicy(t *testing.T) {
 		{"no sandbox", "[sandbox]\nlevel = \"off\"\n", "B8", false, client.Advisory, `level = "standard"`},
 		{"an open network", "[sandbox]\nnetwork = true\n", "B8", false, client.Advisory, "network = false"},
 		{"a server that is not listed still starts", "[mcp]\nallow = [\"docs\"]\n", "X1", false, client.Advisory, ""},
-		{"a script can create a file", strict, "B4", false, client.Advisory, ""},
+		{"a script can create a file", strict, "B4", false, client.Advisory, "heeler upgrade"},
 		{"a script writes unasked", "presets = [\"regulated\"]\n", "B7", false, client.Advisory, ""},
 		{"a hook that only warns", "on_missing = \"warn\"\n", "H4", false, client.Advisory, "on_missing"},
 		{"no managed file", "", "M2", false, client.Advisory, "heeler export codex"},
