@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,9 +18,9 @@ import (
 	"heeler/internal/policy"
 )
 
-// restoreDeadline is the longest that an event waits for a watch, which another
-// hook may hold, or for a reading of the whole tree.
-const restoreDeadline = 4 * time.Second
+// restoreMargin is how long before the hook's deadline a watch stops waiting for
+// another hook or reading the tree, to store what it has and answer.
+const restoreMargin = 700 * time.Millisecond
 
 // Watches returns the watches at and above dir that are following a call.
 func (h *Hook) Watches(dir string) []*restore.Watch {
@@ -67,7 +68,7 @@ func (h *Hook) restoreEvent(e client.Event) restore.Event {
 }
 
 func (h *Hook) restoreContext() (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.Background(), max(h.CheckpointDeadline, restoreDeadline))
+	return context.WithTimeout(context.Background(), max(time.Until(h.Now.Add(cmp.Or(h.Deadline, Deadline)))-restoreMargin, restoreMargin/2))
 }
 
 // putBack undoes what the conversation's calls have done to protected files. It

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"heeler/internal/action"
 	"heeler/internal/fsys"
@@ -179,7 +180,7 @@ func (s *session) weigh(r review, changes []*change) error {
 		if s.object(judges, c); c.stop == nil {
 			continue
 		}
-		if r.permits(c) || s.late(r, c) || s.byTool(r, judges[0], c) {
+		if r.permits(c) || s.late(r, c) || s.uncovered(r, judges[0], c) || s.byTool(r, judges[0], c) {
 			c.stop = nil
 		} else {
 			objected = append(objected, c)
@@ -229,6 +230,17 @@ func (s *session) late(r review, c *change) bool {
 			return changed.After(r.until)
 		}
 	}
+}
+
+// uncovered reports whether a file only seems new, because its folder was moved or
+// has stopped being a checkout or ignored.
+func (s *session) uncovered(r review, rules *guard.Hindsight, c *change) bool {
+	if !c.before.missing() || c.byMode || c.after.isLink() || !c.fresh || rules.Behind(path.Dir(c.path)) != "" {
+		return false
+	}
+	changed, err := checkpoint.LastChange(s.abs(c.path))
+	// The file system's clock may be coarse.
+	return err == nil && !slices.ContainsFunc(r.suspects, func(call *Call) bool { return changed.After(call.Began.Add(-2 * time.Second)) })
 }
 
 func inGit(rel string) bool { return strings.HasPrefix(rel, ".git/") }

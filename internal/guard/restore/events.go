@@ -53,6 +53,8 @@ var ErrPolicyRestored = errors.New("the policy was put back")
 // ErrUnlimited wraps the reason why a mode cannot be held against a script.
 var ErrUnlimited = errors.New("the working tree could not be recorded")
 
+var errUnfinished = errors.New("the first search of the project is not finished; it goes on with each call")
+
 // Check puts back what the conversation's calls have changed so far, and lets go
 // of those that are over.
 func (w *Watch) Check(ctx context.Context, e Event) (Report, error) {
@@ -125,7 +127,9 @@ func (s *session) prepare(e Event, c *Call, p *policy.Policy) error {
 		s.ledger.Policy, s.changed = key, true
 	}
 	if renewed || !compared {
-		if err := s.acceptAll(renewed, compared); err != nil {
+		if err := s.acceptAll(renewed, compared); err != nil && c.limited() {
+			return fmt.Errorf("%w: %w", ErrUnlimited, err)
+		} else if err != nil {
 			return err
 		}
 	}
@@ -152,6 +156,11 @@ func (s *session) acceptAll(renewed, compared bool) error {
 		} else {
 			err = errors.Join(err, s.accept(c))
 		}
+	}
+	if s.unfinished {
+		// A file that has not been met yet would be taken for a new one.
+		s.Calls = nil
+		return errUnfinished
 	}
 	return err
 }

@@ -109,6 +109,11 @@ func (w *scan) update(old []folder, stamps []uint64) error {
 }
 
 func (w *scan) read(dir string, stamp uint64) {
+	if w.ctx.Err() != nil {
+		// The next scan goes on from here.
+		w.folders, w.unfinished = append(w.folders, folder{path: dir}), true
+		return
+	}
 	info, err := os.Lstat(w.abs(dir))
 	if (err != nil || !info.IsDir()) && dir != "." {
 		if w.closed[dir] = true; dir == hooksDir {

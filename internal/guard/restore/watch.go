@@ -27,6 +27,9 @@ import (
 	"heeler/internal/policy"
 )
 
+// watchesDir, among the checkpoints, has a folder for each project.
+const watchesDir = "protected"
+
 // The files of a watch. callsFile exists only while there is something to do.
 const (
 	callsFile   = "calls.json"
@@ -55,12 +58,15 @@ type Watch struct {
 // Open returns the watch on the project at root. It creates nothing.
 func Open(stateHome, home, root string) *Watch {
 	own := checkpoint.Open(stateHome, root, checkpoint.Limits{})
-	return &Watch{Root: own.Root, dir: filepath.Join(checkpoint.Home(stateHome), "protected", filepath.Base(own.Dir)), stateHome: stateHome, home: home}
+	return &Watch{Root: own.Root, dir: filepath.Join(checkpoint.Home(stateHome), watchesDir, filepath.Base(own.Dir)), stateHome: stateHome, home: home}
 }
 
 // Pending returns the watches at and above dir that have a call to follow or
 // something to tell. It needs no policy, which may be what a script deleted.
 func Pending(stateHome, home, dir string) (watches []*Watch) {
+	if !exists(filepath.Join(checkpoint.Home(stateHome), watchesDir)) {
+		return nil
+	}
 	for dir = fsys.Resolve(dir); ; dir = filepath.Dir(dir) {
 		if w := Open(stateHome, home, dir); exists(w.path(callsFile)) {
 			watches = append(watches, w)
@@ -121,6 +127,8 @@ type session struct {
 	// emptied holds the folders from which a file was removed.
 	emptied map[string]bool
 	pruned  bool
+	// unfinished says that a scan ran out of time.
+	unfinished bool
 }
 
 func (w *Watch) locked(ctx context.Context, do func(*session) error) (Report, error) {
