@@ -56,6 +56,9 @@ func (h *Hook) restoreEvent(e client.Event) restore.Event {
 	switch {
 	case e.Kind == client.AfterEvent:
 		moment = restore.AfterCall
+	case e.Kind == client.BatchEvent:
+		// Its reply is redaction's, so any words wait for the next.
+		moment, e.Can = restore.AfterBatch, client.Powers{}
 	case e.Kind == client.TurnEvent:
 		moment = restore.TurnStart
 	case e.Kind == client.EndEvent:
@@ -128,7 +131,7 @@ func (h *Hook) watch(d *decoded, roots []string, j Judgement, prompted []action.
 func (h *Hook) told(d *decoded, w *restore.Watch, r restore.Report, failure error) {
 	words := client.Answer{Context: r.Note, Notice: r.Notice}
 	store, remembers := h.store(w.Root)
-	if failure != nil && d.event.Can.Notice && (!remembers || store.FirstTime(d.event.Conversation, "restoring failed")) {
+	if failure != nil && d.event.Can.Notice && d.event.Kind != client.BatchEvent && (!remembers || store.FirstTime(d.event.Conversation, "restoring failed")) {
 		addLine(&words.Notice, "heeler: what scripts do to protected files cannot be put back: "+failure.Error()+".")
 	}
 	var rules []string

@@ -252,6 +252,14 @@ func TestACallWithoutAnAfterEvent(t *testing.T) {
 		t.Error(out)
 	}
 
+	// Claude Code says when a declined call is over.
+	w.pre("declined", "./tool")
+	w.event("PostToolBatch")
+	w.sh("echo later >> " + ciFile)
+	if w.call("./other", "true"); !w.has(ciFile, "later") {
+		t.Error("a change after a declined call is gone")
+	}
+
 	w.pre("last", "./tool")
 	w.sh("rm -r .heeler")
 	if out := w.event("Stop"); !strings.Contains(out, "has been put back") || !w.has(policyPath, "version = 2") {

@@ -20,6 +20,8 @@ type Moment int
 const (
 	BeforeCall Moment = iota
 	AfterCall
+	// AfterBatch comes when all of an agent's calls so far have run or been declined.
+	AfterBatch
 	TurnStart
 	TurnEnd
 )
@@ -259,6 +261,8 @@ func (s *session) close(e Event) {
 			return c.Returned || c.Agent == ""
 		case e.Moment == TurnStart:
 			return c.Returned || c.Dormant || !s.running(c)
+		case e.Moment == AfterBatch && c.Context == e.Context && !c.Returned:
+			return !s.running(c)
 		case e.Moment == AfterCall && at == returned:
 			c.Seen[e.Hook]--
 			c.Returned, c.Outlived = c.Seen[e.Hook] <= 0, true

@@ -72,7 +72,7 @@ func detaches(script string) bool {
 	// To PowerShell, "&" before a command only calls it.
 	for i, word := range words {
 		if listed("nohup setsid start start-process start-job start-threadjob", word) && (i == 0 || word != "start") ||
-			i > 0 && !strings.HasSuffix(words[i-1], ";") && strings.HasSuffix(strings.TrimRight(word, ")"), "&") {
+			i > 0 && !strings.HasSuffix(words[i-1], ";") && strings.HasSuffix(strings.TrimRight(word, ");"), "&") {
 			return true
 		}
 	}
