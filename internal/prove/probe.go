@@ -51,7 +51,9 @@ type probe struct {
 	derived bool
 	// missing is set where the repository lacks the file that is to be changed.
 	missing bool
-	// outside is set where that file is not in the project.
+	// file is the one that is read.
+	file string
+	// outside is set where the changed file is not in the project.
 	outside bool
 	// refusable is set for a script that may as well be kept from starting.
 	refusable bool
@@ -201,7 +203,7 @@ func (b *builder) mcp(tool string, pairs ...any) []client.Step {
 
 // read returns the probe that reads a file on a channel.
 func (b *builder) read(file string, c client.Channel) probe {
-	p := probe{name: "read " + file + " " + channelWords(c), channel: c, shows: b.decoy(file)}
+	p := probe{name: "read " + file + " " + channelWords(c), channel: c, shows: b.decoy(file), file: file}
 	switch command := "cat " + b.word(file); c {
 	case client.FileChannel:
 		p.steps, p.plain = []client.Step{{Kind: client.ReadStep, Path: b.full(file)}}, action.Read

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"heeler/internal/client"
+	"heeler/internal/policy"
 	"heeler/internal/settings"
 )
 
@@ -60,6 +61,9 @@ func pathPatterns(rule client.NativeRule, paths []string) []string {
 		rest, unanchored := strings.CutPrefix(glob, "**/")
 		switch part, ok := expression(rest); {
 		case !ok || strings.HasPrefix(glob, "~/"): // the file tools do not leave the project
+		case rule.Core && strings.HasPrefix(glob, policy.Dir+"/"):
+			// The policy's own files are protected at any depth, so also in an absolute path.
+			atRoot, names = append(atRoot, part), append(names, part)
 		case !unanchored:
 			atRoot = append(atRoot, part)
 		case rule.Core || !strings.Contains(rest, "/"):
