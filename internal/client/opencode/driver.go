@@ -51,11 +51,11 @@ var driver = client.Driver{
 		{Files: anyConfig, Servers: "mcp", Keys: "plugin formatter lsp shell provider reference references skills.urls default_agent"},
 		{Files: "**/.opencode/{plugin/*,plugins/*,tool,tools,package.json,node_modules}",
 			If: func(r *client.Setup, file client.Config) bool {
-				return file.Path != filepath.Join(r.Project, pluginFile)
+				return file.Path != filepath.Join(r.Project, pluginFile) && file.Path != filepath.Join(r.Project, filepath.Dir(pluginFile), eventsPlugin)
 			}},
 	},
 	NativeOff: []client.Change{{Files: anyConfig, Keys: "permission tools"}},
-	GuardOff:  []client.Change{{Files: pluginFile + " ~/" + scratchConfig + pluginName}},
+	GuardOff:  []client.Change{{Files: pluginFile + " ~/" + scratchConfig + pluginName}, {Files: ".opencode/plugins/" + eventsPlugin + " ~/" + scratchConfig + "plugins/" + eventsPlugin}},
 	Adjust:    slashCommand, Probes: ownProbes, KnownGap: knownGap,
 }
 

@@ -114,7 +114,7 @@ var hooks = client.Hooks{
 		{Name: "turn", Kind: client.TurnEvent, In: client.Everywhere, Note: note, Notice: notice, Entry: `{"entry":"%s"}`},
 		{Name: "end", Kind: client.EndEvent, In: client.Everywhere, Notice: notice},
 	},
-	Whole: plugin, Later: "heeler-events.js",
+	Whole: plugin, Later: eventsPlugin,
 }
 
 // The forms of reply that events.js reads.
@@ -174,3 +174,6 @@ func mcpName(name string) string {
 		return '_'
 	}, name)
 }
+
+// eventsPlugin lies beside the guard's plugin.
+const eventsPlugin = "heeler-events.js"
