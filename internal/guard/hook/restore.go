@@ -53,15 +53,15 @@ func (h *Hook) guardNow(p *policy.Policy, conversation string) *guard.Guard {
 
 func (h *Hook) restoreEvent(e client.Event) restore.Event {
 	moment := restore.BeforeCall
-	switch {
-	case e.Kind == client.AfterEvent:
+	switch e.Kind {
+	case client.AfterEvent:
 		moment = restore.AfterCall
-	case e.Kind == client.BatchEvent:
+	case client.BatchEvent:
 		// Its reply is redaction's, so any words wait for the next.
 		moment, e.Can = restore.AfterBatch, client.Powers{}
-	case e.Kind == client.TurnEvent:
+	case client.TurnEvent:
 		moment = restore.TurnStart
-	case e.Kind == client.EndEvent:
+	case client.EndEvent:
 		moment = restore.TurnEnd
 	}
 	return restore.Event{

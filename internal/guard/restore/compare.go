@@ -123,7 +123,7 @@ func (s *session) compare(r review) error {
 // noteUndone remembers a refused content, and that a call may yet turn out to have had leave for it.
 func (s *session) noteUndone(r review, c *change) {
 	if !c.after.missing() && !c.byMode {
-		refused := append(s.ledger.Refused, c.refusal())
+		refused := slices.Concat(s.ledger.Refused, []string{c.refusal()})
 		s.ledger.Refused, s.changed = refused[max(0, len(refused)-maxRefused):], true
 	}
 	for _, call := range s.Calls {
