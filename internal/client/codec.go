@@ -72,6 +72,9 @@ type Event struct {
 	// Context identifies a subagent that has a context of its own.
 	Conversation, CallID, Context string
 	Call                          action.Call
+	// Moment is set where the client would put each hook's question to the user in
+	// turn. It is the same in all hooks that see one call.
+	Moment string
 	// Resumed says that a StartEvent continues a conversation with all that the
 	// model was told before.
 	Resumed bool

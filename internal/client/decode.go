@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"heeler/internal/action"
 	"heeler/internal/policy"
@@ -56,6 +57,14 @@ func (f Fields) Text(names string) (text string) {
 func (f Fields) Object(names string) (inner Fields) {
 	_ = json.Unmarshal(f.Raw(names), &inner)
 	return inner
+}
+
+// Moment returns a field's time, which is in Unix milliseconds or RFC 3339, in the first form.
+func (f Fields) Moment(name string) string {
+	if at, err := time.Parse(time.RFC3339, f.Text(name)); err == nil {
+		return fmt.Sprint(at.UnixMilli())
+	}
+	return string(f[name])
 }
 
 // At returns what lies at a dotted path, or nil.

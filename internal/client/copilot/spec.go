@@ -162,6 +162,7 @@ func adjust(e *client.Event, in client.Fields, proc client.Process) {
 	if client.Within(proc.Dir, e.Call.Dir) {
 		e.Start = e.Call.Dir
 	}
+	e.Moment = in.Moment("timestamp")
 	// Copilot's own form names no event, so the fields tell.
 	switch {
 	case e.Name != "" || e.Call.Tool != "" || in.Raw("toolArgs tool_input") != nil:

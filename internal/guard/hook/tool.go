@@ -33,6 +33,9 @@ func (h *Hook) tool(d *decoded, roots []string) client.Answer {
 	if a.Decision != action.Pass && prompted == nil {
 		return client.Answer{Decision: action.Deny, Message: j.Refusal(d.event.Conversation), Notice: a.Notice}
 	}
+	if prompted != nil && h.askedByAnother(d.event, j) {
+		a.Decision, a.Message = action.Pass, ""
+	}
 	if instead := h.watch(d, roots, j, prompted); instead != nil {
 		return *instead
 	}

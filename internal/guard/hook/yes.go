@@ -1,6 +1,8 @@
 package hook
 
 import (
+	"fmt"
+
 	"heeler/internal/action"
 	"heeler/internal/client"
 )
@@ -17,6 +19,17 @@ func (h *Hook) asked(e client.Event, root string, prompted []action.Stop) {
 	if store, ok := h.store(root); ok {
 		_ = store.Asked(e.Conversation, answerKey(e), questions) // the user is then asked again
 	}
+}
+
+// askedByAnother reports whether another of Heeler's hooks has put the same question
+// about this very call. A no to that one ends the call before this hook runs.
+func (h *Hook) askedByAnother(e client.Event, j Judgement) bool {
+	store, ok := h.store(j.Policies[0].Root)
+	if !ok || e.Moment == "" || j.Policies[0].Version < 2 {
+		return false
+	}
+	question := e.Moment + callKey(e) + Prompt(j.Verdict)
+	return store.FirstTime(e.Conversation, fmt.Sprint(question, h.Codec.Name(), h.User)) && !store.FirstTime(e.Conversation, question)
 }
 
 // ran takes a finished call for a yes to what the user was asked about it. A

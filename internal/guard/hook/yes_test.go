@@ -135,3 +135,17 @@ func TestARefusalSaysWhatElseIsInTheWay(t *testing.T) {
 		t.Errorf("got %s", out)
 	}
 }
+
+func TestCopilotAsksOnceForAllOfHeelersHooks(t *testing.T) {
+	c := newTalk(t)
+	asks := func(name string, user bool, timestamp any) bool {
+		c.Codec, _ = registry.Find(name)
+		c.User = user
+		return strings.Contains(string(c.Run(envelope("bash", editCI, "timestamp", timestamp, "cwd", c.root)).Stdout), `"ask"`)
+	}
+	// The user declines the first call, so no other hook sees it.
+	got := []bool{asks("copilot", true, 1000), asks("copilot", true, 1000), asks("copilot", false, 2000), asks("copilot", true, 2000), asks(client.ClaudeHost, false, "1970-01-01T00:00:02.000Z")}
+	if fmt.Sprint(got) != "[true true true false false]" {
+		t.Errorf("asked: %v", got)
+	}
+}
