@@ -3,9 +3,11 @@ package client
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"heeler/internal/finding"
+	"heeler/internal/fsys"
 )
 
 // Diagnosis is a client's part of doctor. The caller looks for the binaries and
@@ -114,7 +116,21 @@ func (d *Checkup) userHook() {
 	if d.Guarded {
 		f = finding.New(finding.OK, "user-hook-on", "the user-level hook is in place")
 	}
+	if d.Guarded && err == nil && !d.hasLaterHooks() {
+		f = finding.New(finding.Warning, "user-hook-off", "the user-level hooks after a call and around a turn are missing, so on %s nothing is redacted", d.Spec.User.Unguarded).
+			At(d.UserHooks.Path, 0).Fixed(RunTrust)
+	}
 	d.Add(f)
+}
+
+// hasLaterHooks reports whether the user's files have those that version 2 adds, if it holds.
+func (d *Checkup) hasLaterHooks() bool {
+	hooks := d.Spec.Hooks
+	later := slices.DeleteFunc(hooks.Handlers(d.P, true), func(h Handler) bool { return h.Shim.Event == "" })
+	if hooks.Whole != nil && len(later) > 0 {
+		return string(fsys.Normalize(d.Spec.User.Dir.Config(d.W, hooks.laterFile(hooks.UserFile)).Data)) == hooks.Whole(later)
+	}
+	return !slices.ContainsFunc(later, func(h Handler) bool { return !hooks.Loads(d.UserHooks, h) })
 }
 
 func (d *Checkup) start(lost string) {

@@ -16,7 +16,7 @@ type Privacy struct {
 // The bounds of the terms. A shorter one would be found all over.
 const (
 	minTerm, maxTerm = 2, 200
-	maxTerms         = 10_000
+	maxTerms         = 1000
 )
 
 // Redacts reports whether secrets are taken out of what a call gives.

@@ -34,9 +34,13 @@ type needleIndex struct {
 func pair(a, b byte) uint16 { return uint16(a)<<8 | uint16(b) }
 
 func (x *needleIndex) add(n *needle) {
+	nexts := n.spellings(1)
 	for _, head := range n.spellings(0) {
-		for _, next := range n.spellings(1) {
-			start := pair(head[0], (head + next)[1])
+		for _, next := range nexts {
+			start := pair(head[0], next[0])
+			if len(head) > 1 {
+				start = pair(head[0], head[1])
+			}
 			if list := x.byStart[start]; len(list) == 0 || list[len(list)-1] != n {
 				x.starts[start], x.byStart[start] = true, append(list, n)
 			}
@@ -48,8 +52,8 @@ func (x *needleIndex) add(n *needle) {
 func (n *needle) spellings(i int) []string {
 	c := n.text[i]
 	spellings := []string{n.text[i : i+1]}
-	for other := range 128 {
-		if byte(other) != c && n.same(c, byte(other)) {
+	for _, other := range [...]byte{c ^ 0x20, '+', '-', '_', '\n'} {
+		if other != c && n.same(c, other) {
 			spellings = append(spellings, string(rune(other)))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -113,6 +114,9 @@ func TestProjectsOfBothVersionsShareTheUsersHooks(t *testing.T) {
 		current := testutil.NewRepo(t, ".heeler/policy.toml", "version = 2\nclients = [\""+pack.Name()+"\"]\n")
 		current.Home = old.Home
 		current.Must("sync")
+		if out, _ := current.Heeler("doctor"); strings.Contains(out, "[user-hook-off]") != (pack.Hooks.UserFile != "") {
+			t.Errorf("with version 1's hooks alone: %s", out)
+		}
 		current.Must("trust", "--yes")
 		if mentions(old.Root, "--event") || !mentions(current.Root, "--event") || mentions(old.Home, "--user --event") != (pack.Hooks.UserFile != "") {
 			t.Error("the new hooks are not in version 2 alone")
@@ -153,4 +157,33 @@ func TestEveryClientRedactsAsFarAsItCan(t *testing.T) {
 			t.Errorf("under version 1: %s", out)
 		}
 	})
+}
+
+func TestPowerShellRunsTheLaterHooks(t *testing.T) {
+	pwsh, err := exec.LookPath("pwsh")
+	if err != nil || testing.Short() {
+		t.Skip("it takes seconds, and needs pwsh")
+	}
+	pack, _ := registry.Find("codex")
+	r := leaky(t, pack, "2")
+	at := client.Scene{Root: r.Root, Dir: r.Root}
+	after, _ := pack.SampleAfter(client.Shell("make"), at, fileValue, false)
+	for _, c := range []struct {
+		hook, path, want string
+		sample           client.Sample
+	}{
+		{after.Event, filepath.Dir(testutil.Heeler(t)), "[heeler:redacted DB_PASSWORD]", after},
+		{after.Event, r.Home, "withheld", after},
+		{"Stop", r.Home, "!{", pack.SampleTurn(client.EndEvent, at)},
+	} {
+		hooks := laterHooks(pack, false)
+		h := hooks[slices.IndexFunc(hooks, func(h client.Handler) bool { return h.Name == c.hook })]
+		cmd := r.Command(pwsh, "-NoProfile", "-Command", h.Shim.PowerShell())
+		cmd.Env = append(cmd.Env, "PATH=/usr/bin:/bin:"+c.path, "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
+		cmd.Stdin = bytes.NewReader(c.sample.Envelope)
+		out, err := cmd.Output()
+		if testutil.Holds(t, string(out), c.want); err != nil {
+			t.Errorf("%s: %v", c.hook, err)
+		}
+	}
 }
