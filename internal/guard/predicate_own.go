@@ -24,7 +24,7 @@ func ownPredicate(name string) predicate {
 			return covers(rule, s.Kind, p) && !restoresCommitted(s)
 		}}
 	case "nested-instructions":
-		return predicate{file: func(j *judge, _ *policy.Rule, s *subject, p place) bool {
+		return predicate{file: func(_ *judge, _ *policy.Rule, s *subject, p place) bool {
 			return s.Kind == action.Write && nestedInstructions(p) && !restoresCommitted(s)
 		}}
 	case "own-entries":

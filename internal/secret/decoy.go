@@ -41,7 +41,7 @@ func standIn(e Entry, written string, format Format) string {
 		return ""
 	case format == Lines || format == PEM || format == Binary:
 		return value
-	case len(written) > 1 && strings.Contains("\"'`", quote) && strings.HasSuffix(written, quote):
+	case len(written) > 1 && strings.ContainsAny(quote, "\"'`") && strings.HasSuffix(written, quote):
 		return quote + value + quote
 	case format == INI && quote == "[":
 		return `["` + value + `"]`

@@ -60,7 +60,7 @@ func keyLength(body string) (length int, open bool) {
 			return length, false
 		}
 	}
-	return length, !dashes || strings.HasPrefix("END", after)
+	return length, !dashes || after == first("END", len(after))
 }
 
 func longestRun(text, extra string) (longest int) {

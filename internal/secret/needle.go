@@ -16,7 +16,8 @@ type needle struct {
 type needleKind int
 
 const (
-	anywhere needleKind = iota
+	// The zero value is found anywhere.
+	_ needleKind = iota
 	// wholeWord is too short to mean anything within a longer word.
 	wholeWord
 	// privateTerm is a wholeWord in any case, with any separator for a space.

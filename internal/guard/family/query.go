@@ -110,11 +110,12 @@ func namesRealDatabase(c *Call) bool { return !c.onScratch() }
 func (c *Call) sent() []string {
 	texts := append(c.Operands(), c.Command.Input)
 	for _, f := range c.flags {
-		if f.name[1] != '-' && len(f.name) > longestCluster {
+		switch {
+		case f.name[1] != '-' && len(f.name) > longestCluster:
 			texts = append(texts, f.word()[2:])
-		} else if f.attached {
+		case f.attached:
 			texts = append(texts, f.value)
-		} else if strings.Contains(f.name, "\n") {
+		case strings.Contains(f.name, "\n"):
 			texts = append(texts, f.word()) // SQL that starts with a comment
 		}
 	}

@@ -189,7 +189,7 @@ func names(words []string) (all []string) {
 func (s *session) matters(words []string) bool {
 	return slices.ContainsFunc(names(words), func(name string) bool {
 		qualifier, _, qualified := strings.Cut(name, ".")
-		return !s.scratch && !s.created[name] && name != "#" && !(qualified && isScratchName(qualifier))
+		return !s.scratch && !s.created[name] && name != "#" && (!qualified || !isScratchName(qualifier))
 	})
 }
 

@@ -103,11 +103,12 @@ func (f *forecast) run(c *action.Command) {
 	f.wholeTree = false
 	switch c.Program {
 	case "git", "hub":
-		if s.is("submodule", "foreach") {
+		switch {
+		case s.is("submodule", "foreach"):
 			f.foreach = f.effects[f.at].Source
-		} else if f.foreach != "" && f.foreach == f.effects[f.at].Source {
+		case f.foreach != "" && f.foreach == f.effects[f.at].Source:
 			f.inSubmodules(s)
-		} else {
+		default:
 			f.git(s)
 		}
 	case "gh", "glab":

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -29,7 +30,7 @@ func (e *entry) UnmarshalYAML(decode func(any) error) error {
 	}
 	switch {
 	case decode(&table) == nil:
-		e.Cmds, e.Deps = append(table.Cmds, table.Cmd), table.Deps
+		e.Cmds, e.Deps = slices.Concat(table.Cmds, []step{table.Cmd}), table.Deps
 	case decode(&e.Cmds) != nil:
 		e.Cmds = make([]step, 1)
 		return decode(&e.Cmds[0])

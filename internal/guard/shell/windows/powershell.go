@@ -248,12 +248,13 @@ func (p *psParser) dollar(w *word) {
 		return
 	}
 	name := p.name()
-	if name == "" && p.accept("{") {
+	switch {
+	case name == "" && p.accept("{"):
 		name = p.until("}")
 		name = name[strings.IndexByte(name, ':')+1:]
-	} else if oneOf(strings.ToLower(name), "env script global") && p.accept(":") {
+	case oneOf(strings.ToLower(name), "env script global") && p.accept(":"):
 		name = p.name()
-	} else if strings.EqualFold(name, "home") {
+	case strings.EqualFold(name, "home"):
 		name = Home
 	}
 	switch strings.ToLower(name) {

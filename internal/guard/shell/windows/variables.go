@@ -61,7 +61,7 @@ func (w *word) narrow(member string) {
 	if last < 0 || !w.parts[last].expands {
 		return
 	}
-	filter := ""
+	var filter string
 	switch {
 	case oneOf(member, "length count startswith endswith contains"):
 		filter = "wc"
