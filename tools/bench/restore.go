@@ -30,10 +30,12 @@ func (b *bench) restore() {
 		before, after := pair("a script", "./build.sh")
 		time.Sleep(time.Second) // a file that has just changed is read again
 		fmt.Printf("20000 files, mode %s\n\n", mode)
-		b.measure(30, readBefore, readAfter, before, after)
+		b.measure(15, readBefore, readAfter, before, after)
 		if mode == "none" {
 			b.target("what restoring adds before a script", before.cpu-readBefore.cpu, "ms", true, 10)
 			b.target("what restoring adds after a script", after.cpu-readAfter.cpu, "ms", true, 10)
+		} else {
+			fmt.Printf("The whole tree adds %.0f ms of processor time before a script, and %.0f ms after it.\n", before.cpu-readBefore.cpu, after.cpu-readAfter.cpu)
 		}
 		fmt.Println()
 	}

@@ -13,7 +13,18 @@ import (
 // Stamp sums up what the system says of a file or folder, through any link, so that
 // an equal stamp means that it is unchanged. Zero vouches for nothing.
 func Stamp(name string, now time.Time) uint64 {
-	info, err := statusOf(name)
+	return stampWith(statusOf, name, now)
+}
+
+// Stamps lends Stamp for paths from a folder, which is faster where there are many.
+func Stamps(dir string, now time.Time, use func(stamp func(rel string) uint64)) {
+	statusesIn(dir, func(ask func(string) (status, error)) {
+		use(func(rel string) uint64 { return stampWith(ask, rel, now) })
+	})
+}
+
+func stampWith(ask func(string) (status, error), name string, now time.Time) uint64 {
+	info, err := ask(name)
 	if err != nil {
 		return 1
 	}

@@ -58,3 +58,10 @@ func statusAt(folder int, name string, flags int) (status, error) {
 	}
 	return status{name, mode, s.Size, s.Mtim.Nano(), s.Ctim.Nano(), s.Ino}, err
 }
+
+// statusesIn is statusOf for many paths below one folder, whose own path it spares the system.
+func statusesIn(dir string, use func(statusOf func(rel string) (status, error))) {
+	fd, _ := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0) // each question then fails
+	defer unix.Close(fd)
+	use(func(rel string) (status, error) { return statusAt(fd, rel, 0) })
+}

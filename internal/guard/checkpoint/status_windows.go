@@ -33,3 +33,8 @@ func fromInfo(info fs.FileInfo) status {
 	modified := info.ModTime().UnixNano()
 	return status{name: info.Name(), mode: info.Mode(), size: info.Size(), modified: modified, changed: modified}
 }
+
+// statusesIn is statusOf for many paths below one folder.
+func statusesIn(dir string, use func(statusOf func(rel string) (status, error))) {
+	use(func(rel string) (status, error) { return statusOf(dir + "/" + rel) })
+}

@@ -68,13 +68,15 @@ func (s *session) protected() (paths []string, fresh map[string]bool, err error)
 
 func (s *session) stamps(folders []folder) []uint64 {
 	stamps := make([]uint64, len(folders))
-	workers := min(runtime.GOMAXPROCS(0), 1+len(folders)/256, 8)
+	workers := min(runtime.GOMAXPROCS(0), 1+len(folders)/1024, 8)
 	var all sync.WaitGroup
-	for first := range workers {
+	for part := range workers {
 		all.Go(func() {
-			for i := first; i < len(folders); i += workers {
-				stamps[i] = checkpoint.Stamp(s.Root+"/"+folders[i].path, s.now)
-			}
+			checkpoint.Stamps(s.Root, s.now, func(stamp func(string) uint64) {
+				for i := part * len(folders) / workers; i < (part+1)*len(folders)/workers; i++ {
+					stamps[i] = stamp(folders[i].path)
+				}
+			})
 		})
 	}
 	all.Wait()
