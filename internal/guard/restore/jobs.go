@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type origin struct {
 type process struct {
 	pid, parent int
 	started     int64
+	// terminal is zero without one.
+	terminal int
 }
 
 // maxAncestors ends a walk up the processes, which may change under it.
@@ -33,18 +36,28 @@ func here() origin {
 	return o
 }
 
-// started reports whether a process comes from the client by way of processes
-// that are all younger than the call.
+// started reports whether a process comes from the client, or is an orphan, by way
+// of processes that are all younger than the call.
 func (o origin) started(p process) bool {
-	ok := p.started >= o.Clock && !slices.Contains(o.Ancestors, p.pid)
+	ok, terminal := p.started >= o.Clock && !slices.Contains(o.Ancestors, p.pid), p.terminal
 	for range maxAncestors {
 		if !ok || slices.Contains(o.Ancestors, p.parent) {
 			break
 		}
 		p, ok = find(p.parent)
-		ok = ok && p.started >= o.Clock
+		ok, terminal = ok && p.started >= o.Clock, cmp.Or(terminal, p.terminal)
 	}
-	return ok
+	if !ok || terminal == 0 {
+		return ok
+	}
+	// The user's new tab comes from above the client, in a terminal of its own. The
+	// client is the first that has outlived the hook.
+	for _, pid := range o.Ancestors {
+		if client, alive := find(pid); alive {
+			return p.parent == pid || terminal == client.terminal
+		}
+	}
+	return false
 }
 
 // running reports whether a script, or a job that it left behind, is seen to run.

@@ -13,7 +13,7 @@ const zombie = 5
 func now() origin { return origin{Clock: time.Now().UnixMicro()} }
 
 func described(k *unix.KinfoProc) process {
-	return process{int(k.Proc.P_pid), int(k.Eproc.Ppid), k.Proc.P_starttime.Nano() / 1e3}
+	return process{int(k.Proc.P_pid), int(k.Eproc.Ppid), k.Proc.P_starttime.Nano() / 1e3, int(k.Eproc.Tdev) + 1} // it is -1 for none
 }
 
 func find(pid int) (process, bool) {

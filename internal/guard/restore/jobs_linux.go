@@ -29,8 +29,9 @@ func find(pid int) (process, bool) {
 		return process{}, false
 	}
 	parent, _ := strconv.Atoi(fields[1])
+	terminal, _ := strconv.Atoi(fields[4])
 	started, err := strconv.ParseInt(fields[19], 10, 64)
-	return process{pid, parent, started}, err == nil
+	return process{pid, parent, started, terminal}, err == nil
 }
 
 // since returns at least the processes that have started since then.

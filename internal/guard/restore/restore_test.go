@@ -119,3 +119,19 @@ func TestDamagedStateNeverTakesAFile(t *testing.T) {
 		}
 	}
 }
+
+func TestTheUsersNewTerminalIsNoJob(t *testing.T) {
+	o := here()
+	if len(o.Ancestors) < 2 {
+		t.Skip("processes cannot be listed here")
+	}
+	const terminal = 1 << 30
+	client, above := o.Ancestors[0], o.Ancestors[1]
+	for p, want := range map[process]bool{
+		{-1, client, o.Clock, terminal}: true, {-1, above, o.Clock, 0}: true, {-1, above, o.Clock, terminal}: false, {-1, client, o.Clock - 1, 0}: false,
+	} {
+		if o.started(p) != want {
+			t.Errorf("%+v: want %v", p, want)
+		}
+	}
+}
