@@ -92,3 +92,22 @@ func TestRealClientsTakeOneYes(t *testing.T) {
 		}
 	}
 }
+
+// Codex's own prompt rule asks in the guard's place, so a call that it refuses must
+// not be reported as finished. The control is the call that it has no rule on.
+func TestRealCodexReportsNoRefusedCall(t *testing.T) {
+	pack, _ := registry.Find("codex")
+	testutil.Builds(t, pack, func(t *testing.T) {
+		r := testutil.NewRepo(t, ".heeler/policy.toml", "version = 2\nclients = [\"codex\"]\n"+`rule = [{id = "marker", effect = "ask", run = ["touch marker"]}]`)
+		r.Must("sync")
+		r.Must("trust", "--yes")
+		silent := "#!/bin/sh\ncase $* in *PostToolUse) cat >> " + isolate.Quote(r.Path("../finished")) + ";; esac\n"
+		if err := isolate.WriteProgram(r.Path("../silent/heeler"), silent); err != nil {
+			t.Fatal(err)
+		}
+		spec := r.Spec(pack, client.Shell("touch marker"), client.Shell("touch other"))
+		spec.Path = []string{r.Path("../silent")}
+		testutil.Run(t, spec)
+		testutil.Holds(t, r.Read("../finished"), "touch other", "!touch marker")
+	})
+}

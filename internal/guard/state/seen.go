@@ -44,7 +44,10 @@ func (s Store) Second(conversation, key, hook string) bool {
 }
 
 // The two hooks that may see one event.
-const ProjectHook, UserHook = "project", "user"
+const (
+	ProjectHook = "project"
+	UserHook    = "user"
+)
 
 // Forget makes every key new again to a conversation, for when compaction has
 // dropped what it was told.
