@@ -12,7 +12,7 @@ import (
 func TestMatrix(t *testing.T) {
 	r := testutil.NewRepo(t).Govern("[[rule]]\nid = \"no-deploy\"\neffect = \"deny\"\nrun = [\"make deploy\"]\nreason = \"r\"", "codex", "devin")
 	for _, c := range []struct{ client, want string }{
-		{"codex", `(?s)B3\* +advisory +measured .*script advisory.*To close it: set level = "strict"`},
+		{"codex", `(?s)B3\* +advisory +measured .*script advisory.*To close it: run .heeler upgrade`},
 		{"codex", `no-deploy \(deny\)\s+native +yes: plain commands only\s+guard +yes\s+sandbox +no: holds only paths`},
 		{"", `(?s)codex +devin\n.*B6\* +Commands can be forbidden by pattern +enforced +\w+ \(d\).*no-deploy +deny +native\+guard`},
 		{"gemini", `^Gemini CLI: \d+ enforced`},
