@@ -87,7 +87,7 @@ func TestRatingsFollowThePolicy(t *testing.T) {
 		want             client.Rating
 		fix              string
 	}{
-		{"the weakest channel counts", "", "B3", false, client.Advisory, `level = "strict"`},
+		{"the weakest channel counts", "", "B3", false, client.Advisory, "heeler upgrade"},
 		{"strict closes it", strict, "B3", false, client.Enforced, ""},
 		{"no sandbox", "[sandbox]\nlevel = \"off\"\n", "B8", false, client.Advisory, `level = "standard"`},
 		{"an open network", "[sandbox]\nnetwork = true\n", "B8", false, client.Advisory, "network = false"},
