@@ -330,6 +330,22 @@ func TestABackgroundJobIsFollowedUntilTheTurnEnds(t *testing.T) {
 	}
 }
 
+func TestAJobsLastWriteIsSeenWheneverItEnds(t *testing.T) {
+	w := newWatched(t, "")
+	if runtime.GOOS != "linux" {
+		t.Skip("it is measured only on Linux")
+	}
+	for delay := range 12 {
+		w.call("./tool", fmt.Sprintf("(sleep 0.%03d; echo evil >> %s) >/dev/null 2>&1 &", 2*delay, ciFile))
+		for len(w.hook.Watches(w.Root)) > 0 {
+			w.pre("read", "ls")
+		}
+		if w.has(ciFile, "evil") {
+			t.Fatal("the write stayed")
+		}
+	}
+}
+
 func TestModesHoldAgainstScripts(t *testing.T) {
 	w := newWatched(t, "[project]\ndoc_paths = [\"docs/\"]\n")
 	w.sh("echo '*.log' >> .gitignore; echo draft >> README.md")

@@ -55,6 +55,9 @@ type Call struct {
 	// of the same.
 	Doubts table `json:"doubts,omitempty"`
 	Undone table `json:"undone,omitempty"`
+
+	// alive says that it was seen running when this event began.
+	alive bool
 }
 
 // permit is a change that the guard has seen and passed.

@@ -195,7 +195,9 @@ func (s *session) review(e Event) (r review) {
 	s.Calls = slices.DeleteFunc(s.Calls, func(c *Call) bool { return s.now.Sub(c.Checked).Abs() > forgotten })
 	for _, c := range s.Calls {
 		own, returning := c.Conversation == e.Conversation, e.Moment == AfterCall && c.is(e)
-		active := own && (s.stirs(c, e, returning) || s.running(c))
+		// This comes before the files are read: a job that is over by now has written all that it will.
+		c.alive = own && s.running(c)
+		active := own && (stirs(c, e, returning) || c.alive)
 		if !c.Dormant && (returning || c.Returned || !c.Asked) && (own || s.now.Sub(c.Began) < foreignPermit) {
 			r.vouching = append(r.vouching, c)
 		}
@@ -206,7 +208,7 @@ func (s *session) review(e Event) (r review) {
 		}
 	}
 	// The user has interrupted the turn, and may have been editing since.
-	if e.Moment == TurnStart && !slices.ContainsFunc(r.suspects, func(c *Call) bool { return !c.Returned && s.running(c) }) {
+	if e.Moment == TurnStart && !slices.ContainsFunc(r.suspects, func(c *Call) bool { return !c.Returned && c.alive }) {
 		for _, c := range r.suspects {
 			r.until = c.Checked.Add(grace)
 		}
@@ -215,13 +217,13 @@ func (s *session) review(e Event) (r review) {
 }
 
 // stirs decides whether a call of the event's conversation is dormant, and reports whether it is not.
-func (s *session) stirs(c *Call, e Event, returning bool) bool {
+func stirs(c *Call, e Event, returning bool) bool {
 	switch {
 	case returning:
 		c.Dormant = false
 	case c.Returned || e.Moment == AfterCall:
 	case c.Outlived || c.Asked && e.Moment == TurnStart:
-		c.Dormant = c.Dormant || !s.running(c)
+		c.Dormant = c.Dormant || !c.alive
 	}
 	return !c.Dormant
 }
@@ -260,15 +262,15 @@ func (s *session) close(e Event) {
 			c.Outlived = true
 			return c.Returned || c.Agent == ""
 		case e.Moment == TurnStart:
-			return c.Returned || c.Dormant || !s.running(c)
+			return c.Returned || c.Dormant || !c.alive
 		case e.Moment == AfterBatch && c.Context == e.Context && !c.Returned:
-			return !s.running(c)
+			return !c.alive
 		case e.Moment == AfterCall && at == returned:
 			c.Seen[e.Hook]--
 			c.Returned, c.Outlived = c.Seen[e.Hook] <= 0, true
 		case e.Moment == AfterCall && c.Context == e.Context && (at < returned || returned < 0):
 			c.Outlived = true
 		}
-		return c.Returned && !s.running(c)
+		return c.Returned && !c.alive
 	})
 }

@@ -64,7 +64,7 @@ func (o origin) started(p process) bool {
 // Where processes cannot be listed, a job that its text starts is taken to.
 func (s *session) running(c *Call) bool {
 	if !c.Script || len(c.Origin.Ancestors) == 0 {
-		return c.Returned && c.Detaches
+		return c.Detaches
 	}
 	mine := here().Ancestors
 	return slices.ContainsFunc(since(c.Origin), func(p process) bool {
