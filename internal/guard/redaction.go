@@ -51,15 +51,17 @@ func (s Suspects) AddAll(r *secret.Redactor) {
 }
 
 // AddSecret adds the values of those that the policy keeps from the agent. What
-// also stands in a readable one, such as .env.example, is public.
+// is also committed in a readable one, such as .env.example, is public. The working
+// copy would not do: a script may have made it from the real file.
 func (s Suspects) AddSecret(r *secret.Redactor) {
-	hides := s.guard.Checkout().Hides
+	c := s.guard.Checkout()
 	var hidden []string
 	for _, name := range s.names {
-		if kind, _ := hides(name); kind == confine.Secret {
+		if kind, _ := c.Hides(name); kind == confine.Secret {
 			hidden = append(hidden, name)
-		} else if secret.IsDotenv(name) {
-			r.AddTemplate(name, s.contents[name])
+		} else if secret.IsDotenv(name) && c.Git != nil {
+			rel, _ := fsys.Rel(name, c.Git.Top)
+			r.AddTemplate(name, []byte(c.Git.Ask("cat-file", "blob", "HEAD:"+rel)))
 		}
 	}
 	for _, name := range hidden {

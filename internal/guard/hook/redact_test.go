@@ -9,6 +9,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/guard/guardtest"
+	"heeler/internal/testutil"
 )
 
 const plum, pear = "plum7Tr33" + "harbour9Lantern", "pear4Bl00m" + "meadow2Candle"
@@ -34,7 +35,7 @@ func TestWhatIsRedactedAndWhatStays(t *testing.T) {
 		{"words, hashes and ids", "", "", "development 9fceb02d0ae598e95dc970b74767f19372d61af8 123e4567-e89b-12d3-a456-426614174000", ""},
 		{"a file deep down", "a/b/c/.env.local", "TOKEN=" + pear, pear, "[heeler:redacted TOKEN]"},
 		{"a template's own value", ".env.example", "TOKEN=" + pear, pear, ""},
-		{"a value that a template shows", ".env.example", "API_KEY=" + plum, plum, ""},
+		{"a template that was made from the real file", ".env.example", "API_KEY=" + plum, plum, "[heeler:redacted API_KEY]"},
 		{"an excepted file", ".heeler/policy.toml", exception, plum, ""},
 		{"a broken policy", ".heeler/policy.toml", "<<<<<<< HEAD", "diff " + plum, "diff [heeler:redacted API_KEY]"},
 		{"a vendor's token", "", "", "ghp" + "_x7Kq2Lm9Rt4Vp8Zw3Bn6Cd1Fg5Hj0Ys2Ue7A", "[heeler:redacted GitHub token]"},
@@ -52,6 +53,14 @@ func TestWhatIsRedactedAndWhatStays(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWhatACommittedTemplateShowsStays(t *testing.T) {
+	h, _ := redactingHook(t, "codex")
+	r := testutil.NewRepo(t, ".heeler/policy.toml", "version = 2\n", "web/.env.example", "A_KEY="+pear)
+	r.Write("web/.env", "A_KEY="+pear+"\nB_KEY="+plum)
+	h.Process.Dir = r.Root
+	testutil.Holds(t, string(h.Run(gave(pear+" "+plum)).Stdout), pear+" [heeler:redacted B_KEY]")
 }
 
 func TestANewSecretIsRedactedAtOnce(t *testing.T) {
