@@ -112,9 +112,13 @@ func agentText(a content.Agent) string {
 }
 
 func export(p *client.Project) (text string, notes []string) {
+	handlers := hooks.Handlers(p, true)
+	if p.Policy.Version < 2 {
+		handlers = handlers[:1]
+	}
 	return client.IndentedJSON(client.Table(
 			"security", client.Table("disableYoloMode", true), "context", client.Table("fileFiltering", client.Table("respectGitIgnore", true)),
-			"hooksConfig", client.Table("enabled", true), "hooks", client.ByEvent(hooks.Handlers(p, true)[:1], define),
+			"hooksConfig", client.Table("enabled", true), "hooks", client.ByEvent(handlers, define),
 		)), []string{
 			"It locks out --yolo, and its hook applies each project's own policy, also on a start in a subfolder.",
 			"Gemini skips the file unless it and its folder belong to the administrator and nobody else can write to them.",
