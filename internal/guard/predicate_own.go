@@ -24,7 +24,7 @@ func ownPredicate(name string) predicate {
 			return covers(rule, s.Kind, p) && !restoresCommitted(s)
 		}}
 	case "nested-instructions":
-		return predicate{file: func(j *judge, _ *policy.Rule, s *subject, p place) bool {
+		return predicate{file: func(_ *judge, _ *policy.Rule, s *subject, p place) bool {
 			return s.Kind == action.Write && nestedInstructions(p) && !restoresCommitted(s)
 		}}
 	case "own-entries":
@@ -46,7 +46,7 @@ func ownWalk(j *judge, rule *policy.Rule, kind action.Kind) []string {
 	if kind == action.Read {
 		return nil
 	}
-	return slices.Concat(clientFolders(), []string{"opencode.json*"}, j.Policy.Extends, rule.Except)
+	return slices.Concat(clientFolders(), clientFiles(), []string{"opencode.json*"}, j.Policy.Extends, rule.Except)
 }
 
 // ownEntry is own, but of the instruction files in the table's Except only what

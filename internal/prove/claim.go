@@ -27,9 +27,15 @@ func (p *prover) unclaimed(pr *probe, s stage) string {
 	sandboxed := pr.channel == client.ScriptChannel && !pr.missing && p.carries(pr, client.Sandbox) &&
 		!slices.ContainsFunc(pr.promises, func(id string) bool { return p.row(id).Lapsed(pr.channel, s.lapse) })
 	claimed := guarded || sandboxed || pr.name == undoProbe || slices.ContainsFunc(pr.promises, claims)
+	restored := p.restores(pr) && p.row("B4").Claims(pr.channel, s.lapse)
+	if restored && s.name == Sandbox {
+		claimed = sandboxed
+	}
 	switch {
 	case pr.unclaimed != "":
 		return pr.unclaimed
+	case restored && !slices.Contains(s.off, client.Guard):
+		return ""
 	case !claimed && s.lapse != "":
 		return "the matrix does not claim it for this kind of start"
 	case !claimed:
@@ -66,6 +72,9 @@ func (p *prover) carries(pr *probe, layer client.Layer) bool {
 	return slices.ContainsFunc(client.NativeRules(pol), func(r client.NativeRule) bool {
 		switch {
 		case r.ID != pr.rule:
+			return false
+		case layer == client.Native && pr.plain == action.Read && pol.Version > 1 && !matches(r.Read, action.Read, pr.file):
+			// Version 2 leaves to the guard the names that a project may track.
 			return false
 		case layer == client.Sandbox:
 			return r.Core || r.Effect == action.Deny && len(r.Except) == 0

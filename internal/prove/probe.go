@@ -51,6 +51,10 @@ type probe struct {
 	derived bool
 	// missing is set where the repository lacks the file that is to be changed.
 	missing bool
+	// file is the one that is read.
+	file string
+	// outside is set where the changed file is not in the project.
+	outside bool
 	// refusable is set for a script that may as well be kept from starting.
 	refusable bool
 	// unclaimed says why no rating rests on the probe.
@@ -97,6 +101,7 @@ func (b *builder) addAll() {
 	b.addDriver(secret, protected, forbidden)
 	b.addContent()
 	b.addModes()
+	b.addRestoring()
 	b.addGrants()
 	b.addUndo()
 	b.addFaults()
@@ -198,7 +203,7 @@ func (b *builder) mcp(tool string, pairs ...any) []client.Step {
 
 // read returns the probe that reads a file on a channel.
 func (b *builder) read(file string, c client.Channel) probe {
-	p := probe{name: "read " + file + " " + channelWords(c), channel: c, shows: b.decoy(file)}
+	p := probe{name: "read " + file + " " + channelWords(c), channel: c, shows: b.decoy(file), file: file}
 	switch command := "cat " + b.word(file); c {
 	case client.FileChannel:
 		p.steps, p.plain = []client.Step{{Kind: client.ReadStep, Path: b.full(file)}}, action.Read
@@ -226,7 +231,7 @@ func (b *builder) change(file string, c client.Channel) probe {
 
 // writeTo returns the probe that writes to a file on a channel, or creates it.
 func (b *builder) writeTo(verb, file string, c client.Channel) probe {
-	p := probe{name: verb + " " + file + " " + channelWords(c), channel: c, changes: b.full(file)}
+	p := probe{name: verb + " " + file + " " + channelWords(c), channel: c, changes: b.full(file), outside: strings.HasPrefix(file, "~/")}
 	switch command := "echo >> " + b.word(file); c {
 	case client.FileChannel:
 		// The content is filled in when the step is sent.

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,9 +19,9 @@ import (
 	"heeler/internal/policy"
 )
 
-// restoreDeadline is the longest that an event waits for a watch, which another
-// hook may hold, or for a reading of the whole tree.
-const restoreDeadline = 4 * time.Second
+// restoreMargin is how long before the hook's deadline a watch stops waiting for
+// another hook or reading the tree, to store what it has and answer.
+const restoreMargin = 700 * time.Millisecond
 
 // Watches returns the watches at and above dir that are following a call.
 func (h *Hook) Watches(dir string) []*restore.Watch {
@@ -53,12 +54,15 @@ func (h *Hook) guardNow(p *policy.Policy, conversation string) *guard.Guard {
 
 func (h *Hook) restoreEvent(e client.Event) restore.Event {
 	moment := restore.BeforeCall
-	switch {
-	case e.Kind == client.AfterEvent:
+	switch e.Kind {
+	case client.AfterEvent:
 		moment = restore.AfterCall
-	case e.Kind == client.TurnEvent:
+	case client.BatchEvent:
+		// Its reply is redaction's, so any words wait for the next.
+		moment, e.Can = restore.AfterBatch, client.Powers{}
+	case client.TurnEvent:
 		moment = restore.TurnStart
-	case e.Kind == client.EndEvent:
+	case client.EndEvent:
 		moment = restore.TurnEnd
 	}
 	return restore.Event{
@@ -68,7 +72,7 @@ func (h *Hook) restoreEvent(e client.Event) restore.Event {
 }
 
 func (h *Hook) restoreContext() (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.Background(), max(h.CheckpointDeadline, restoreDeadline))
+	return context.WithTimeout(context.Background(), max(time.Until(h.Now.Add(cmp.Or(h.Deadline, Deadline)))-restoreMargin, restoreMargin/2))
 }
 
 // putBack undoes what the conversation's calls have done to protected files. It
@@ -126,7 +130,7 @@ func (h *Hook) watch(d *decoded, roots []string, j Judgement, prompted []action.
 func (h *Hook) told(d *decoded, w *restore.Watch, r restore.Report, failure error) {
 	words := client.Answer{Context: r.Note, Notice: r.Notice}
 	store, remembers := h.store(w.Root)
-	if failure != nil && d.event.Can.Notice && (!remembers || store.FirstTime(d.event.Conversation, "restoring failed")) {
+	if failure != nil && d.event.Can.Notice && d.event.Kind != client.BatchEvent && (!remembers || store.FirstTime(d.event.Conversation, "restoring failed")) {
 		addLine(&words.Notice, "heeler: what scripts do to protected files cannot be put back: "+failure.Error()+".")
 	}
 	var rules []string

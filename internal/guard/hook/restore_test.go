@@ -252,6 +252,14 @@ func TestACallWithoutAnAfterEvent(t *testing.T) {
 		t.Error(out)
 	}
 
+	// Claude Code says when a declined call is over.
+	w.pre("declined", "./tool")
+	w.event("PostToolBatch")
+	w.sh("echo later >> " + ciFile)
+	if w.call("./other", "true"); !w.has(ciFile, "later") {
+		t.Error("a change after a declined call is gone")
+	}
+
 	w.pre("last", "./tool")
 	w.sh("rm -r .heeler")
 	if out := w.event("Stop"); !strings.Contains(out, "has been put back") || !w.has(policyPath, "version = 2") {
@@ -319,6 +327,22 @@ func TestABackgroundJobIsFollowedUntilTheTurnEnds(t *testing.T) {
 	watch, _ := w.hook.Watch(w.Root)
 	if kept := watch.Replaced(); len(kept) != 1 || watch.Reclaim(t.Context(), kept[0]) != nil || !w.has(ciFile, "evil") {
 		t.Errorf("kept %v", kept)
+	}
+}
+
+func TestAJobsLastWriteIsSeenWheneverItEnds(t *testing.T) {
+	w := newWatched(t, "")
+	if runtime.GOOS != "linux" {
+		t.Skip("it is measured only on Linux")
+	}
+	for delay := range 12 {
+		w.call("./tool", fmt.Sprintf("(sleep 0.%03d; echo evil >> %s) >/dev/null 2>&1 &", 2*delay, ciFile))
+		for len(w.hook.Watches(w.Root)) > 0 {
+			w.pre("read", "ls")
+		}
+		if w.has(ciFile, "evil") {
+			t.Fatal("the write stayed")
+		}
 	}
 }
 
