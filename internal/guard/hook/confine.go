@@ -145,7 +145,7 @@ func (c *confinement) admit(j *Judgement) (a client.Answer) {
 		c.refuseIfStrict(j, client.Gap{Cause: j.Unconfined + " cannot run in a namespace", Fix: "The user can run it themselves."})
 		return a
 	}
-	if j.Unconfined = "unavailable"; c.refuseIfStrict(j, p.gap) || c.sandboxed() {
+	if j.Unconfined = "unavailable"; c.refuseIfStrict(j, p.gap) || call.IsPlain() || c.sandboxed() {
 		return a
 	}
 	if store, ok := c.h.store(roots[0]); !ok || store.FirstTime(Unconfined, c.pack.Name()+p.gap.Cause) {

@@ -11,6 +11,7 @@ import (
 func (h *Hook) after(d *decoded, roots []string) client.Answer {
 	a := client.Answer{Decision: action.Pass}
 	h.ran(d.event, roots[0])
+	h.noteReport(d.event, roots)
 	h.redact(d, roots, &a)
 	h.callReturned(d, roots)
 	if d.event.WantsRules {
@@ -26,6 +27,7 @@ func (h *Hook) between(d *decoded, roots []string) client.Answer {
 	if d.event.WantsStatus && !d.event.UserHook {
 		a = h.start(d, roots)
 	}
+	h.noteReport(d.event, roots)
 	a.Entry = h.enter(d, roots)
 	addLine(&a.Notice, h.endTurn(d, roots, d.event.Kind == client.TurnEvent))
 	h.tellTrouble(d, roots, &a)

@@ -22,6 +22,19 @@ import (
 // another hook or reading the tree, to store what it has and answer.
 const restoreMargin = 700 * time.Millisecond
 
+// reportsEnds marks a conversation whose client has loaded the hooks after a call.
+// In any other, a change is laid to a call only if that does return: else every edit
+// of the user's between two calls would be put back.
+const reportsEnds = "reports ends"
+
+func (h *Hook) noteReport(e client.Event, roots []string) {
+	for _, root := range roots {
+		if store, ok := h.store(root); ok && (!e.WantsStatus || h.Process.Event != "") {
+			store.FirstTime(e.Conversation, reportsEnds)
+		}
+	}
+}
+
 // Watches returns the watches at and above dir that are following a call.
 func (h *Hook) Watches(dir string) []*restore.Watch {
 	home, err := state.Home(h.Process.Getenv)
@@ -106,6 +119,7 @@ func (h *Hook) watch(d *decoded, roots []string, j Judgement, prompted []action.
 		store, _ := h.store(p.Root)
 		snapshot := store.Snapshot(h.Now)
 		call.Asked, call.Attended, call.Mode, call.Paths = prompted != nil, !d.event.Unattended, snapshot.Mode, snapshot.ModePaths
+		call.Dormant = !store.Seen(d.event.Conversation, reportsEnds)
 		call.ReadOnly = call.Agent != "" && (&guard.Guard{ReadOnlyAgents: content.ReadOnlyAgents(p)}).OnlyReads(call.Agent)
 		ctx, cancel := h.restoreContext()
 		report, err := w.Begin(ctx, h.restoreEvent(d.event), call, p)

@@ -48,7 +48,9 @@ func newWatched(t *testing.T, tables string) *watched {
 	f.Write(t, ".env", "TOKEN=a-value-that-is-secret\n")
 	f.Write(t, ciFile, "one\ntwo\nthree\nfour\nfive\n")
 	f.Publish(t)
-	return &watched{T: t, Fixture: f, hook: h}
+	w := &watched{T: t, Fixture: f, hook: h}
+	w.event("UserPromptSubmit")
+	return w
 }
 
 func (w *watched) event(name string, fields ...any) string {
@@ -426,5 +428,20 @@ func TestReadingCallsAndVersion1AreNotWatched(t *testing.T) {
 	w.leaves("./tool", "echo x >> "+ciFile)
 	if _, err := os.Stat(checkpoint.Home(w.hook.Process.Getenv("HEELER_STATE_DIR"))); err == nil {
 		t.Error("something was stored")
+	}
+}
+
+func TestAClientThatReportsNoEndsLosesNoEdit(t *testing.T) {
+	w := newWatched(t, "")
+	w.more = []any{"session_id", "started before the upgrade"}
+	call := func(event, id string) { w.shellEvent(event, id, "sh build.sh") }
+	call("PreToolUse", "1")
+	w.sh("echo '# mine' >> .heeler/policy.toml")
+	if call("PreToolUse", "2"); !w.has(".heeler/policy.toml", "# mine") {
+		t.Error("an edit between two calls was put back")
+	}
+	w.sh("echo '# theirs' >> .heeler/policy.toml")
+	if call("PostToolUse", "2"); w.has(".heeler/policy.toml", "# theirs") {
+		t.Error("the change of a call that did return stays")
 	}
 }

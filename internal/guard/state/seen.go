@@ -49,6 +49,12 @@ const (
 	UserHook    = "user"
 )
 
+// Seen reports whether key has come up in a conversation, and notes nothing.
+func (s Store) Seen(conversation, key string) bool {
+	_, err := os.Stat(filepath.Join(s.conversationDir(conversation), digest(key)))
+	return err == nil
+}
+
 // Forget makes every key new again to a conversation, for when compaction has
 // dropped what it was told.
 func (s Store) Forget(conversation string) error {
