@@ -33,7 +33,7 @@ func TestMatrixPageIsCurrent(t *testing.T) {
 
 const pageHead = `# The matrix
 
-What each client enforces under the default policy, with no organisation-level file deployed.
+What each client enforces under the default version 2 policy, with no organisation-level file deployed.
 [%[1]sheeler matrix%[1]s and %[1]sheeler prove%[1]s](prove.md) give the same for your own policy and machine.
 
 **enforced** holds whatever the model does. **advisory** is only an instruction or information on at least one channel.
@@ -55,7 +55,7 @@ stale, and if a measured rating is not borne out by a probe on the pinned client
 func matrixPage(t *testing.T) string {
 	t.Helper()
 	rate := func(more string) (all []promise.Matrix) {
-		p, err := policy.Parse(t.TempDir(), []byte("version = 1\nclients = [\"codex\"]\n"+more))
+		p, err := policy.Parse(t.TempDir(), []byte("version = 2\nclients = [\"codex\"]\n"+more))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -121,7 +121,7 @@ func clientSection(page *strings.Builder, m promise.Matrix) {
 }
 
 func TestTheReadmeQuotesTheDefaultMatrix(t *testing.T) {
-	p, err := policy.Parse(t.TempDir(), []byte("version = 1\nclients = [\"codex\"]\n"))
+	p, err := policy.Parse(t.TempDir(), []byte("version = 2\nclients = [\"codex\"]\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
