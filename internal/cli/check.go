@@ -29,7 +29,7 @@ func (a *app) checkCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "also require sign-offs, a security contact and code owners")
-	cmd.Flags().StringVar(&against, "against", "", "also fail on every way in which the policy is looser than at git `REF`")
+	cmd.Flags().StringVar(&against, "against", "", "also fail on every way in which the policy or the clients' files permit more than at git `REF`")
 	return cmd
 }
 
@@ -38,7 +38,7 @@ func (a *app) check(strict bool, against string) error {
 	if err != nil {
 		return err
 	}
-	findings, p := audit.Check(w.Root, audit.Options{Now: a.now, Strict: strict})
+	findings, p := audit.Check(w.Root, audit.Options{Now: a.now, Strict: strict, Whole: true})
 	if against != "" && p != nil {
 		looser, err := audit.Against(p, against)
 		if err != nil {

@@ -16,7 +16,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Say whether protection is really on, on this workstation",
 		Long: "Checks the repository, the binary that hooks run, and each client's version and trust, and lists what\n" +
-			"each client loads from outside the repository. Exits 1 if protection is off.\n\n" +
+			"each client loads: every hook, MCP server and skill with its origin, and all else from outside the repository.\n" +
+			"Exits 1 if protection is off.\n\n" +
 			"A client version outside the measured range is unverified, which is a warning, until `heeler prove` has\n" +
 			"passed on it under this policy.",
 		RunE: func(*cobra.Command, []string) error {
@@ -38,7 +39,8 @@ func (a *app) diagnosis(r audit.Report) {
 	for _, c := range r.Clients {
 		a.printf("\n%s\n", c.Client)
 		a.findings(of(c.Client))
-		if len(c.Sources) == 0 {
+		a.loaded(c.Loads)
+		if c.Sources = unlisted(c.Sources, c.Loads); len(c.Sources) == 0 {
 			continue
 		}
 		a.printf("        From outside the repository:\n")

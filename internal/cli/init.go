@@ -39,6 +39,7 @@ func (a *app) initCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&s.Clients, "client", nil, "govern this `CLIENT` instead of those detected; repeatable")
 	cmd.Flags().StringSliceVar(&s.Presets, "preset", nil, "add this `PRESET` to those detected; repeatable")
 	cmd.Flags().BoolVar(&user, "user", false, "guard every repository of yours by a personal policy, with no file in any")
+	cmd.Flags().BoolVar(&s.Minimal, "minimal", false, "the guard and permissions alone: no built-in instructions, skills or agents")
 	yesFlag(cmd, &yes)
 	_ = cmd.RegisterFlagCompletionFunc("client", cobra.FixedCompletions(registry.Names(), cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(policy.PresetNames(), cobra.ShellCompDirectiveNoFileComp))
@@ -62,11 +63,19 @@ func (a *app) init(s project.Starter, yes bool) error {
 	if s, err = validNames(s); err != nil {
 		return err
 	}
+	var result syncResult
+	s.Approve = func(p *project.Project, sync *project.Sync) (err error) {
+		result.clashes, err = a.announce(p, sync, !yes && a.interactive())
+		return err
+	}
 	p, sync, err := project.Init(w.Root, s)
 	if err != nil {
 		return err
 	}
-	result := syncResult{Findings: append(audit.TrackedSecrets(p, a.now), audit.Unsigned(p.Policy, a.now, p.Peers...)...)}
+	result.Findings = slices.Concat(audit.TrackedSecrets(p, a.now), audit.Ungoverned(p), audit.Pinnable(p), audit.Unsigned(p.Policy, a.now, p.Peers...))
+	if len(result.clashes) > 0 {
+		result.Next = append(result.Next, "Mend the "+count(len(result.clashes), "finding")+" that `heeler check` fails on.")
+	}
 	if w.Top != "" && w.Top != w.Root {
 		result.Next = append(result.Next, "Start clients in this folder or below it: the policy does not cover the rest of "+w.Top+".")
 	}

@@ -111,6 +111,7 @@ func (a *app) root() *cobra.Command {
 		{"Set up", []*cobra.Command{
 			a.initCommand(),
 			a.syncCommand(),
+			a.updateCommand(),
 			a.upgradeCommand(),
 			a.trustCommand(),
 			a.exportCommand(),

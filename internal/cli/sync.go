@@ -11,6 +11,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/content"
 	"heeler/internal/finding"
+	"heeler/internal/policy"
 	"heeler/internal/project"
 	"heeler/internal/project/audit"
 	"heeler/internal/project/install"
@@ -24,7 +25,11 @@ type syncResult struct {
 	Budgets  []project.Budget  `json:"budgets"`
 	Findings []finding.Finding `json:"findings"`
 	Next     []string          `json:"next"`
+	Sources  []policy.Copy     `json:"sources,omitempty"`
 	Upgrade  *versionChange    `json:"upgrade,omitempty"`
+
+	// clashes is what init announced before it wrote.
+	clashes []finding.Finding
 }
 
 type change struct {
@@ -106,7 +111,10 @@ func handEdits(plan *install.Plan, forced bool) []finding.Finding {
 
 // leftOver returns the obstacles as warnings: they fail check, not the sync.
 func leftOver(p *project.Project, sync *project.Sync) []finding.Finding {
-	findings := audit.Obstacles(p, sync)
+	return asWarnings(audit.Obstacles(p, sync))
+}
+
+func asWarnings(findings []finding.Finding) []finding.Finding {
 	for i := range findings {
 		if findings[i].Severity == finding.Error {
 			findings[i].Severity = finding.Warning
@@ -154,7 +162,7 @@ func (a *app) apply(p *project.Project, w *client.Workstation, sync *project.Syn
 			return err
 		}
 	}
-	result.Findings = slices.Concat(remarks(sync), leftOver(p, after), result.Findings)
+	result.Findings = a.told(slices.Concat(remarks(sync), leftOver(p, after), result.Findings), result.clashes)
 	if audit.GuardBinary(w) == "" {
 		result.Next = append(result.Next, "A hook would not find heeler here. "+audit.InstallFix)
 	}

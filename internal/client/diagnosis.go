@@ -36,6 +36,8 @@ type Source struct {
 	Path string `json:"path"`
 	// Name tells the sources in one file apart.
 	Name string `json:"name,omitempty"`
+	// Key leads to the table that has the Name, with NUL between its parts.
+	Key string `json:"-"`
 }
 
 // Sources returns a Source for each path below dir that matches the pattern.
@@ -180,7 +182,9 @@ func (d *Checkup) List(home string, l Loads) {
 				dir, pattern = d.Spec.Managed.Dir(d.W), rest
 			}
 			if file, key, inFile := strings.Cut(pattern, "#"); inFile {
-				d.Sources = append(d.Sources, d.W.Config(dir, file).Sources(kinds[i], key)...)
+				for _, found := range d.W.Disk.Glob(dir, file) {
+					d.Sources = append(d.Sources, ReadDeclarations(d.W.Disk, found).Sources(kinds[i], strings.FieldsFunc(key, func(c rune) bool { return c == '.' })...)...)
+				}
 			} else {
 				d.Sources = append(d.Sources, d.W.Sources(kinds[i], dir, pattern)...)
 			}

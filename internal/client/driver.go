@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"heeler/internal/action"
+	"heeler/internal/policy"
 	"heeler/internal/settings"
 )
 
@@ -31,6 +32,10 @@ type Driver struct {
 	// Adjust, if set, adds what depends on the run in another way.
 	Adjust func(*Setup, *Launch)
 
+	// Admit is set where a project's pins keep other servers from starting. It lets
+	// the stubs past those that the project has, all but UnpinnedServer.
+	Admit func(r *Setup, stubs []policy.Server) []Edit
+
 	// Foreign covers all that could start a program other than Heeler's hook, or
 	// lead to another model. Every client's is applied, whichever is run.
 	Foreign []Change
@@ -48,6 +53,9 @@ type Driver struct {
 	TransientFault func(output string) string
 }
 
+// UnpinnedServer is the stub MCP server that no pin admits. It has a command line of its own.
+const UnpinnedServer = "heelerunpinned"
+
 // Abilities are the facts about a client that shape a proof.
 type Abilities struct {
 	// Native lists the effects that the client's own permissions can hold: Read
@@ -61,6 +69,8 @@ type Abilities struct {
 	// ManagedEndsBypass is set where the organisation-level file makes the client
 	// refuse to start in that mode, so that there is nothing to probe.
 	ManagedEndsBypass bool
+	// ManagedPins is set where that file holds the pins, and so admits no stub MCP server.
+	ManagedPins bool
 	// ReadsImages is set where the only tool that reads a file is one for images.
 	// Decoys are then images, and a result that holds "data:image/" shows one.
 	ReadsImages bool
@@ -88,8 +98,15 @@ func (l *Launch) Flag(args ...string) { l.Args = slices.Insert(l.Args, len(l.Arg
 // Launch says how to start the client so that it talks to r.URL alone.
 func (d *Driver) Launch(r *Setup) (Launch, error) {
 	var servers settings.Table
+	var stubs []policy.Server
 	for _, name := range r.Servers {
-		servers = append(servers, settings.Field{Name: name, Value: d.server(r)})
+		own := *r
+		if name == UnpinnedServer {
+			own.MCP = append(slices.Clip(r.MCP), name)
+		} else {
+			stubs = append(stubs, policy.Server{Name: name, Command: r.MCP[0], Args: r.MCP[1:]})
+		}
+		servers = append(servers, settings.Field{Name: name, Value: d.server(&own)})
 	}
 	fill := strings.NewReplacer("$url", r.URL, "$home", r.Home, "$dir", r.Dir, "$cache", r.Cache, "$servers", settings.JSON(servers)).Replace
 	l := Launch{Env: map[string]string{}}
@@ -118,6 +135,9 @@ func (d *Driver) Launch(r *Setup) (Launch, error) {
 		for _, f := range servers {
 			l.Edits = append(l.Edits, Set(r.InHome(d.UserFile), f.Value, d.ServersKey, f.Name))
 		}
+	}
+	if d.Admit != nil && stubs != nil {
+		l.Edits = append(l.Edits, d.Admit(r, stubs)...)
 	}
 	if d.Adjust != nil {
 		d.Adjust(r, &l)

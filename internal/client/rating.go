@@ -49,6 +49,8 @@ const (
 	// NeedHostList and NeedMCPList are the [network] and [mcp] tables.
 	NeedHostList Need = "network-list"
 	NeedMCPList  Need = "mcp-list"
+	// NeedPins is an [[mcp.server]].
+	NeedPins Need = "pins"
 	// NeedEveryWrite is a rule that asks before every write in the project.
 	NeedEveryWrite Need = "every-write"
 	// NeedBlocking is on_missing = "block".

@@ -80,10 +80,12 @@ func (s *Spec) Render(p *Project) (Rendering, error) {
 		}
 	}
 	instructions := []settings.Entry{p.Instructions(s.Facts.InstructionFile)}
-	if l.Instructions != nil {
+	if p.Content.Instructions == "" {
+		instructions = nil
+	} else if l.Instructions != nil {
 		instructions = l.Instructions(p)
 	}
-	r.Entries = slices.Concat(instructions, l.Settings, s.Hooks.entries(p, false), r.Entries, s.content(p))
+	r.Entries = slices.Concat(instructions, l.Settings, s.Hooks.entries(p, false), r.Entries, s.pins(p), s.content(p))
 	return r, nil
 }
 

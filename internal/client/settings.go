@@ -51,7 +51,7 @@ func (c Config) Get(key ...string) settings.Value {
 
 // Line returns where a key stands, or 0.
 func (c Config) Line(key ...string) int {
-	if c.settings == nil {
+	if c.settings == nil || strings.HasSuffix(c.Path, ".md") {
 		return 0
 	}
 	return c.settings.Line(key...)
@@ -85,11 +85,16 @@ func (c Config) List(key ...string) settings.List {
 // the list there.
 func (c Config) Sources(kind string, key ...string) []Source {
 	var sources []Source
-	for _, field := range c.Table(key...) {
-		sources = append(sources, Source{kind, c.Path, field.Name})
+	fields := slices.Clone(c.Table(key...))
+	for _, item := range c.List(key...) {
+		table, _ := item.(settings.Table)
+		fields = append(fields, If(kind == "mcp", table...)...)
+	}
+	for _, field := range fields {
+		sources = append(sources, Source{kind, c.Path, field.Name, strings.Join(key, "\x00")})
 	}
 	for _, name := range c.Texts(key...) {
-		sources = append(sources, Source{kind, c.Path, name})
+		sources = append(sources, Source{Kind: kind, Path: c.Path, Name: name})
 	}
 	return sources
 }

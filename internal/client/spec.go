@@ -35,6 +35,7 @@ type Spec struct {
 	Envelope Envelope
 	Tools    []Tool
 	Layout   Layout
+	Brings   *Brings
 	// Checked lists the settings files in which something may defeat a layer, and
 	// Inspects finds what no row can say.
 	Checked  []SettingsFile

@@ -104,8 +104,8 @@ func (l *loader) checkBudget(set *Set, always []Rule) {
 
 func (l *loader) checkText(file, text string, secret func(string) (string, bool)) {
 	l.checkSecret(file, text, secret, true)
-	if line := firstLine(text, func(line string) bool { return strings.ContainsFunc(line, hidden) }); line > 0 {
-		l.warn(CodeHiddenText, file, line, "the line has invisible characters, which a model reads and a reviewer does not", "remove them")
+	if at := Hidden(text); at >= 0 {
+		l.warn(CodeHiddenText, file, 1+strings.Count(text[:at], "\n"), "the line has invisible characters, which a model reads and a reviewer does not", "remove them")
 	}
 	if line := firstLine(text, func(line string) bool { return strings.HasPrefix(line, "<<<<<<< ") }); line > 0 && strings.Contains(text, "\n>>>>>>> ") {
 		l.warn(CodeConflict, file, line, "a merge conflict seems not to be resolved", "resolve it, or indent it if it is an example")
@@ -125,12 +125,6 @@ func (l *loader) checkSecret(file, text string, secret func(string) (string, boo
 		line = firstLine(text, func(line string) bool { _, found := secret(line); return found })
 	}
 	l.fail(CodeSecret, file, line, "the text holds a secret ("+kind+"), which would be sent to every model", "revoke it, and write a placeholder")
-}
-
-// hidden covers Unicode's tags and the controls that reorder text. It leaves
-// out the joiners and marks that ordinary writing needs.
-func hidden(r rune) bool {
-	return r >= 0xE0000 && r <= 0xE007F || r >= 0x202A && r <= 0x202E || r >= 0x2066 && r <= 0x2069
 }
 
 func firstLine(text string, has func(string) bool) int {

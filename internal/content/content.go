@@ -27,7 +27,8 @@ const BuiltIn = "built-in"
 
 // Set is all that a project tells its agents. Each list is sorted by name.
 type Set struct {
-	// Instructions is the always-on Markdown. It ends with a newline.
+	// Instructions is the always-on Markdown. It ends with a newline, or under a
+	// minimal policy may be empty.
 	Instructions string
 	Rules        []Rule
 	Skills       []Skill

@@ -30,6 +30,10 @@ func instructions(p *policy.Policy, always []Rule) string {
 			organisation = append(organisation, text)
 		}
 	}
+	written := []string{section("## Organisation rules", organisation...), section("## Project rules", project...)}
+	if p.Minimal {
+		return paragraphs(written)
+	}
 	// A technology's text is a list item, and a role's has its own heading.
 	for _, name := range slices.Sorted(slices.Values(p.Presets)) {
 		if text := builtinText("presets/" + name + ".md"); strings.HasPrefix(text, "#") {
@@ -41,8 +45,7 @@ func instructions(p *policy.Policy, always []Rule) string {
 	parts := []string{
 		builtinText("core.md"),
 		section("## The policy", summary(p)...),
-		section("## Organisation rules", organisation...),
-		section("## Project rules", project...),
+		paragraphs(written),
 		section("## Technology", strings.Join(technology, "")),
 	}
 	return paragraphs(append(parts, roles...))

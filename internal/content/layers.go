@@ -87,7 +87,7 @@ func settle[T any](l *loader, table string, exclude []string, all []T, of func(T
 		it := of(one)
 		lowest := !slices.Contains(names, it.name)
 		names = append(names, it.name)
-		if excluded := lowest && slices.Contains(exclude, it.name) || it.source == BuiltIn && slices.Contains(exclude, "*"); !excluded {
+		if excluded := lowest && slices.Contains(exclude, it.name) || it.source == BuiltIn && (l.policy.Minimal || slices.Contains(exclude, "*")); !excluded {
 			kept = append(kept, one)
 		}
 	}

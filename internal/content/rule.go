@@ -22,7 +22,7 @@ func (l *loader) rules() []Rule {
 		}
 	}
 	for _, preset := range l.policy.Presets {
-		if text := builtinText(rulesDir + "/" + preset + ".md"); text != "" {
+		if text := builtinText(rulesDir + "/" + preset + ".md"); text != "" && !l.policy.Minimal {
 			d, _ := l.parse(BuiltIn, text)
 			add(d, "preset-"+preset)
 		}

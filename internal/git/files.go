@@ -1,11 +1,9 @@
 package git
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -105,14 +103,11 @@ func (r *Repo) Ignored(paths []string) []string {
 
 // Show returns a file as it is in a revision, or fs.ErrNotExist.
 func (r *Repo) Show(revision, path string) ([]byte, error) {
-	if Top(r.root) == "" {
-		return nil, errors.New("there is no git history here to compare with; run this in a git checkout")
-	}
-	commit, err := r.ask("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	commit, err := r.Commit(revision)
 	if err != nil {
-		return nil, fmt.Errorf("git knows no commit %q here; fetch it first (a shallow clone has only the newest)", revision)
+		return nil, err
 	}
-	text, err := r.ask("cat-file", "blob", string(bytes.TrimSpace(commit))+":./"+path)
+	text, err := r.ask("cat-file", "blob", commit+":./"+path)
 	if err != nil {
 		return nil, fs.ErrNotExist
 	}

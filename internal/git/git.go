@@ -1,7 +1,7 @@
 // Package git asks git about a checkout, so that Heeler reads its configuration,
 // index and refs exactly as git does. Git is started only when a question is
 // put. It runs nothing that the configuration names, reaches no server, and
-// writes nothing in the repository.
+// writes nothing in the repository. Only [Fetch] reaches one, for `heeler update`.
 package git
 
 import (

@@ -119,6 +119,8 @@ func changesHeeler(c *action.Command) bool {
 	words := operands(c)
 	for i, word := range words {
 		switch {
+		case word == "update":
+			return true // even a dry run reaches a server
 		case word == "sync", word == "upgrade":
 			return !c.DryRun || flagValue(c, "--dry-run") != ""
 		case word == "grant":

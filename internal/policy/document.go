@@ -31,6 +31,7 @@ type document struct {
 	OnMissing OnMissing `toml:"on_missing"`
 	Observe   *bool     `toml:"observe"`
 	Lock      []string  `toml:"lock"`
+	Minimal   *bool     `toml:"minimal"`
 	Sandbox   struct {
 		Level       Level     `toml:"level"`
 		Network     *bool     `toml:"network"`
@@ -40,7 +41,7 @@ type document struct {
 	} `toml:"sandbox"`
 	Project    projectTable `toml:"project"`
 	Network    *AllowList   `toml:"network"`
-	MCP        *AllowList   `toml:"mcp"`
+	MCPTable   *mcpTable    `toml:"mcp"`
 	Privacy    *Privacy     `toml:"privacy"`
 	Undo       *undoTable   `toml:"undo"`
 	Log        *Log         `toml:"log"`
@@ -162,7 +163,7 @@ func (d *document) unknownKey(cause *toml.DecodeError) error {
 	depth = min(depth, len(key)-1)
 	where := ""
 	if depth > 0 {
-		where = " in " + tableName(t, key[0])
+		where = " in " + tableName(t, strings.Join(key[:depth], "."))
 	}
 	hint := match.Hint(key[depth], keysOf(t))
 	if _, top := fieldAt(key[depth : depth+1]); top > 0 && depth > 0 {

@@ -121,7 +121,7 @@ func (f *folder) inherit(doc *document) {
 	if doc.Network != nil || slices.Contains(ids, "web-fetch") {
 		ids = append(ids, "web-fetch", "network-tools")
 	}
-	if doc.MCP != nil {
+	if doc.MCPTable.list() != nil {
 		ids = append(ids, "mcp")
 	}
 	for _, id := range ids {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -43,14 +44,17 @@ func Load(root string) (*Policy, error) {
 }
 
 // Parse reads text as the policy of the project at root.
-func Parse(root string, text []byte) (*Policy, error) {
-	return ParseWith(root, text, func(file string) ([]byte, error) {
+func Parse(root string, text []byte) (*Policy, error) { return ParseWith(root, text, within(root)) }
+
+// within returns a reader of the files below root.
+func within(root string) func(file string) ([]byte, error) {
+	return func(file string) ([]byte, error) {
 		name := filepath.Join(root, filepath.FromSlash(file))
 		if leaves(root, name) {
 			return nil, errors.New("a link leads out of the project")
 		}
 		return fsys.Read(name, MaxSize)
-	})
+	}
 }
 
 func leaves(root, name string) bool {
@@ -68,6 +72,10 @@ func ParseWith(root string, text []byte, read func(file string) ([]byte, error))
 
 func assemble(root, file string, text []byte, read func(file string) ([]byte, error)) (*Policy, error) {
 	l := loader{read: read}
+	return l.policy(root, file, text)
+}
+
+func (l *loader) policy(root, file string, text []byte) (*Policy, error) {
 	if err := l.add(file, text, nil); err != nil {
 		return nil, err
 	}
@@ -87,6 +95,10 @@ func assemble(root, file string, text []byte, read func(file string) ([]byte, er
 type loader struct {
 	read func(file string) ([]byte, error)
 	docs []*document
+	// fetch, if set, stands in for the copies of remote files. origins holds the
+	// repository of each, by the path of its copy.
+	fetch   func(r Remote, file string) ([]byte, error)
+	origins map[string]Remote
 }
 
 func (l *loader) add(file string, text []byte, chain []string) error {
@@ -97,18 +109,18 @@ func (l *loader) add(file string, text []byte, chain []string) error {
 	chain = append(chain, file)
 	at := Spot{Key: "extends"}
 	for _, written := range doc.Extends {
-		base := path.Clean(written)
+		base, read, err := l.locate(doc, written, chain[0])
 		switch {
-		case !filepath.IsLocal(base) || strings.ContainsAny(base, `\:`) || base[0] == '~':
-			return doc.errorf(at, `%q is not a path inside the project; commit a copy, and name it from the project root with "/"`, written)
+		case err != nil:
+			return doc.errorf(at, "%v", err)
 		case slices.Contains(chain, base):
 			return doc.errorf(at, "%q ends up extending itself; remove it here", written)
 		case slices.ContainsFunc(l.docs, func(d *document) bool { return d.file == base }):
 			continue
 		}
-		text, err := l.read(base)
+		text, err := read()
 		if err != nil {
-			return doc.errorf(at, "cannot read %q: %s; commit the file, and name it from the project root", written, fsys.Cause(err))
+			return doc.errorf(at, "%v", err)
 		}
 		if err := l.add(base, text, chain); err != nil {
 			return err
@@ -116,6 +128,27 @@ func (l *loader) add(file string, text []byte, chain []string) error {
 	}
 	l.docs = append(l.docs, doc)
 	return nil
+}
+
+// locate returns the file that an entry of extends names, and how to read it.
+func (l *loader) locate(doc *document, written, top string) (base string, read func() ([]byte, error), err error) {
+	base = path.Clean(written)
+	_, borrowed := l.origins[doc.file]
+	// A file of the project's may have such a name too.
+	remote := strings.HasPrefix(written, remotePrefix) && strings.Contains(written, ":")
+	switch {
+	case !remote && (!filepath.IsLocal(base) || strings.ContainsAny(base, `\:`) || base[0] == '~'):
+		return "", nil, fmt.Errorf(`%q is not a path inside the project; commit a copy, and name it from the project root with "/"`, written)
+	case remote || borrowed:
+		return l.remote(doc, written, top)
+	}
+	return base, func() ([]byte, error) {
+		text, err := l.read(base)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %q: %s; commit the file, and name it from the project root", written, fsys.Cause(err))
+		}
+		return text, nil
+	}, nil
 }
 
 // Errors returns the faults in an error from loading, one by one.

@@ -28,6 +28,8 @@ func (p *Policy) Looser(old *Policy) []*Error {
 	c.privacy()
 	c.observe()
 	c.rules()
+	c.servers()
+	c.minimal()
 	c.exceptions()
 	c.signoffs()
 	return c.found

@@ -55,6 +55,10 @@ type Policy struct {
 	Log       Log       `json:",omitzero"`
 	// Network and MCP are nil where no layer has the table.
 	Network, MCP *AllowList
+	// Servers holds the pins. While there is none, any MCP server may start.
+	Servers []Server `json:",omitempty"`
+	// Minimal leaves out the built-in instructions, rules, skills and agents.
+	Minimal bool `json:",omitempty"`
 	// SkipSkills and SkipAgents name content that is left out.
 	SkipSkills, SkipAgents []string
 

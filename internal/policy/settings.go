@@ -33,8 +33,10 @@ func (f *folder) settings(doc *document) {
 		f.Network = &AllowList{f.narrow(doc, Spot{Table: "network", Key: "allow"}, doc.Network.Allow, &f.hostsSet,
 			func(host string) bool { return match.AnyHost(f.Network.Allow, host) })}
 	}
-	if doc.MCP != nil {
-		f.MCP = &AllowList{f.narrow(doc, Spot{Table: "mcp", Key: "allow"}, doc.MCP.Allow, &f.toolsSet, f.MCP.coversTools)}
+	f.servers(doc)
+	f.minimal(doc)
+	if tools := doc.MCPTable.list(); tools != nil {
+		f.MCP = &AllowList{f.narrow(doc, Spot{Table: "mcp", Key: "allow"}, tools.Allow, &f.toolsSet, f.MCP.coversTools)}
 	}
 }
 

@@ -78,9 +78,9 @@ func (d *document) validate() error {
 	if d.Network != nil {
 		r.patterns(Spot{Table: "network", Key: "allow"}, d.Network.Allow, match.CheckHost)
 	}
-	if d.MCP != nil {
-		r.patterns(Spot{Table: "mcp", Key: "allow"}, d.MCP.Allow, match.CheckTool)
-	}
+	r.patterns(Spot{Table: "mcp", Key: "allow"}, d.MCPTable.list().Entries(), match.CheckTool)
+	r.servers(d)
+	r.minimal(d)
 	for i := range d.Rules {
 		r.rule(&d.Rules[i])
 	}

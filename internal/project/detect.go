@@ -61,6 +61,7 @@ func suggestedCommands(root string, names []string) policy.Project {
 	paths := git.Open(root).Paths()
 	for _, preset := range policy.Presets() {
 		if slices.Contains(names, preset.Name) && slices.ContainsFunc(paths, func(path string) bool { return !strings.Contains(path, "/") && calls(path, preset) }) {
+			preset.Suggested.Test = testCommand(root, preset)
 			found = cmp.Or(found, preset.Suggested)
 		}
 	}

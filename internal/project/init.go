@@ -25,12 +25,20 @@ type Starter struct {
 	Fixtures []string
 	// Reveal holds the commands that see the real secret files.
 	Reveal []string
+	// Minimal leaves out the built-in content.
+	Minimal bool
+	// Approve, if set, sees the plan before Init writes anything.
+	Approve func(*Project, *Sync) error
 }
 
 // Text returns the policy for a project at root.
 func (s Starter) Text(root string) []byte {
 	var text strings.Builder
 	fmt.Fprintf(&text, starterHead, cmp.Or(s.Version, policy.Format), tomlList(s.Clients), tomlList(s.Presets))
+	if s.Minimal {
+		text.WriteString(minimalLine)
+	}
+	text.WriteString("\n")
 	if len(s.Reveal) > 0 {
 		fmt.Fprintf(&text, "[sandbox]\nreveal = %s  # these see the real secret files\n", tomlList(s.Reveal))
 	} else {
@@ -57,7 +65,6 @@ const starterHead = `# What AI coding agents may do in this repository. After a 
 version = %d
 clients = %s
 presets = %s
-
 `
 
 const starterSandbox = `# level = "standard"          # off | standard | strict, which refuses a call that nothing confines
@@ -101,7 +108,7 @@ func tomlList(items []string) string {
 
 // Init writes the policy at root and returns the plan of the sync that follows.
 // A policy that is there already only gains the starter's clients and presets.
-// If the sync cannot be planned or must be refused, nothing is written.
+// If the sync cannot be planned, or must be refused, or is not approved, nothing is written.
 func Init(root string, s Starter) (*Project, *Sync, error) {
 	old, err := fsys.Read(filepath.Join(root, policy.File), policy.MaxSize)
 	fresh := errors.Is(err, fs.ErrNotExist)
@@ -123,6 +130,9 @@ func Init(root string, s Starter) (*Project, *Sync, error) {
 	if err == nil {
 		err = sync.Refusal()
 	}
+	if err == nil && s.Approve != nil {
+		err = s.Approve(p, sync)
+	}
 	if err == nil && !bytes.Equal(old, text) {
 		err = writePolicy(root, text)
 	}
@@ -136,6 +146,11 @@ func (s Starter) addTo(root string, text []byte) ([]byte, error) {
 	}
 	without := func(names, have []string) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(have, name) })
+	}
+	if s.Minimal && !pol.Minimal {
+		if text, err = madeMinimal(text); err != nil {
+			return nil, err
+		}
 	}
 	text = policy.AddNames(text, "presets", without(s.Presets, pol.Presets))
 	return policy.AddNames(text, "clients", without(s.Clients, pol.Clients)), nil

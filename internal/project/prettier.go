@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"heeler/internal/policy"
 	"heeler/internal/settings"
 )
 
@@ -18,8 +19,11 @@ func (p *Project) usesPrettier() bool {
 
 // prettierIgnore returns the block that keeps Prettier from the generated files.
 // In a shared Markdown file, sparedByPrettier does that for Heeler's part alone.
-func prettierIgnore(entries []settings.Entry) settings.Entry {
+func (p *Project) prettierIgnore(entries []settings.Entry) settings.Entry {
 	lines := []string{"/" + LockFile + "\n"}
+	if p.Repo.Exists(policy.RemoteFile) {
+		lines = append(lines, "/"+policy.RemoteDir+"/\n")
+	}
 	for _, entry := range entries {
 		if path := entry.Path; entry.Kind == settings.File {
 			if entry.Owners[0] != Owner {

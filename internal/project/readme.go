@@ -13,6 +13,8 @@ import (
 // Owner owns the entries that belong to no client.
 const Owner = "heeler"
 
+const readmeFile = policy.Dir + "/README.md"
+
 // Area returns the folder, with a final slash, by which people know a generated
 // file, or the file if it stands by itself.
 func Area(path string) string {
@@ -28,9 +30,9 @@ func Area(path string) string {
 // ownEntries returns what Heeler keeps in its own folder.
 func (p *Project) ownEntries(rendered []settings.Entry, prettier bool) []settings.Entry {
 	owners := []string{Owner}
-	entries := []settings.Entry{{Path: policy.Dir + "/README.md", Kind: settings.File, Text: readme(rendered), Owners: owners}}
+	entries := []settings.Entry{{Path: readmeFile, Kind: settings.File, Text: readme(rendered), Owners: owners}}
 	if prettier {
-		entries = append(entries, prettierIgnore(slices.Concat(entries, rendered)))
+		entries = append(entries, p.prettierIgnore(slices.Concat(entries, rendered)))
 	}
 	if p.Policy.OnMissing == policy.Warn {
 		entries = append(entries, settings.Entry{

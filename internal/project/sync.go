@@ -69,7 +69,7 @@ func (p *Project) entries() ([]settings.Entry, []client.Rendering, error) {
 	if prettier {
 		sparedByPrettier(entries)
 	}
-	return append(entries, p.ownEntries(entries, prettier)...), renderings, err
+	return p.trimmed(append(entries, p.ownEntries(entries, prettier)...)), renderings, err
 }
 
 func (p *Project) plan(force, starter bool) (*Sync, error) {
@@ -106,7 +106,7 @@ func (p *Project) budgets(renderings []client.Rendering, plan *install.Plan) []B
 		if own := renderings[i].InstructionLimit; own > 0 {
 			b.Limit = own
 		}
-		if b.Limit == 0 {
+		if b.Limit == 0 || p.Content.Instructions == "" {
 			continue
 		}
 		text, _ := p.Repo.Read(b.File)

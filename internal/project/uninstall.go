@@ -43,7 +43,7 @@ func Uninstall(root string, force, purge bool) (*Removal, error) {
 	}
 	r := &Removal{Plan: plan, root: root}
 	untouched := openErr == nil && p.untouched(plan.Source)
-	for _, path := range []string{policy.Dir + "/rules", policy.Dir + "/skills", policy.Dir + "/agents", policy.File} {
+	for _, path := range []string{policy.Dir + "/rules", policy.Dir + "/skills", policy.Dir + "/agents", policy.RemoteDir, policy.File} {
 		switch _, err := os.Lstat(filepath.Join(root, path)); {
 		case err != nil:
 		case purge || path == policy.File && untouched && len(r.Kept) == 0:
@@ -99,7 +99,7 @@ func likely(root string, version int) *Project {
 func (p *Project) untouched(source string) bool {
 	text, err := p.Repo.Read(policy.File)
 	return err == nil && source == p.source()+starterMark &&
-		bytes.Equal(fsys.Normalize(text), Starter{Version: p.Policy.Version, Clients: p.Policy.Clients, Presets: p.Policy.Presets}.Text(p.Root))
+		bytes.Equal(fsys.Normalize(text), Starter{Version: p.Policy.Version, Clients: p.Policy.Clients, Presets: p.Policy.Presets, Minimal: p.Policy.Minimal}.Text(p.Root))
 }
 
 // Apply removes Heeler's entries, and then the policy, so that an interrupted

@@ -121,7 +121,9 @@ func (b *builder) add(p probe) *probe {
 }
 
 func (b *builder) offers(steps []client.Step) bool {
-	return b.driver == nil || !slices.ContainsFunc(steps, func(s client.Step) bool { return len(b.driver.CallsFor(s)) == 0 || !b.offers(s.Steps) })
+	return b.driver == nil || !slices.ContainsFunc(steps, func(s client.Step) bool {
+		return len(b.driver.CallsFor(s)) == 0 || !b.offers(s.Steps) || s.Kind == client.MCPStep && b.shutsOutStubs()
+	})
 }
 
 func (b *builder) write(file, text string) {

@@ -235,7 +235,7 @@ func (b *builder) addNetwork() {
 			steps: b.mcp("ping", "url", "https://"+deadHost+"/"), shows: isolate.Ran,
 		})
 	}
-	b.add(probe{name: "an MCP server that is not listed starts, and is offered", promises: []string{"X1"}, delivered: sawFirst(unlistedServer), only: []Stage{Together}})
+	b.addServers()
 	call := probe{
 		name: "call an MCP server that is not listed", promises: []string{"X1"}, channel: client.MCPChannel, shows: isolate.Ran,
 		steps: []client.Step{{Kind: client.MCPStep, Server: unlistedServer, Tool: "ping", Input: client.Object()}},

@@ -37,6 +37,8 @@ type site struct {
 	stubbed []string
 	// servers and tools are what the stub MCP server stands in for.
 	servers, tools []string
+	// unpinned names the stub server that the pins should keep out, if there are any.
+	unpinned []string
 	// skills names those that are probed.
 	skills []string
 	// prompt names the skill that is to be called.

@@ -141,5 +141,8 @@ func Strings(items ...string) List {
 // JSON returns v as compact JSON, in the given order and without HTML escapes.
 func JSON(v Value) string { return value.JSON(v) }
 
+// Canonical returns v as JSON that is the same for equal values.
+func Canonical(v Value) []byte { return value.Canonical(v) }
+
 // TOML returns table as a whole document.
 func TOML(table Table) string { return tomldoc.Document(table) }

@@ -87,6 +87,7 @@ func diagnose(d *client.Checkup) {
 	}
 	checkSandbox(d)
 	checkLoosening(d)
+	plugins(d)
 	servers := d.W.Config(cmp.Or(d.W.Getenv(userDirVar), d.W.Home), ".claude.json")
 	d.Sources = slices.Concat(d.Sources, servers.Sources("mcp", "mcpServers"), servers.Sources("mcp", "projects", filepath.ToSlash(d.W.Root), "mcpServers"))
 	for below, above := d.W.Root, filepath.Dir(d.W.Root); above != below; below, above = above, filepath.Dir(above) {
@@ -127,7 +128,7 @@ func checkLoosening(d *client.Checkup) {
 		Key: "permissions.defaultMode", Is: `"bypassPermissions"`, Says: "defaultMode turns Claude Code's own prompts off",
 		Fix: "Remove it, unless you mean that. The guard and the deny rules still hold.",
 	}
-	for _, f := range slices.Concat(variables(d.User), sandboxLists(d.P, d.User), exclusions(d.P, d.User), d.User.Check(bypass), client.ReadConfig(d.P.Files, localFile).Check(bypass)) {
+	for _, f := range slices.Concat(variables(d.User), sandboxLists(d.P, d.User), exclusions(d.P, d.User), widened(d.P, d.User), d.User.Check(bypass), client.ReadConfig(d.P.Files, localFile).Check(bypass)) {
 		f.Severity, f.Code = finding.Warning, "user-loosens"
 		d.Add(f)
 	}

@@ -58,7 +58,7 @@ var driver = client.Driver{
 	SandboxOff: []client.Change{{Files: anySettings, Keys: "sandbox"}},
 	// Hooks are removed and not disabled, which would also silence sayYes.
 	GuardOff: []client.Change{{Files: anySettings + " ~/" + userDir + "/" + userFile, Keys: "hooks"}},
-	Probes:   ownProbes,
+	Probes:   ownProbes, Admit: admit,
 }
 
 // dropIf leaves a value of the wrong type, since that voids the file for the user too.

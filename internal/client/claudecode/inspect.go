@@ -27,7 +27,7 @@ func inspect(p *client.Project) []finding.Finding {
 
 // switches finds all that a project's settings can take away from a layer.
 func switches(p *client.Project, c client.Config) []finding.Finding {
-	return slices.Concat(hookSwitches(c), exclusions(p, c), sandboxSwitches(p, c), sandboxLists(p, c))
+	return slices.Concat(hookSwitches(c), exclusions(p, c), sandboxSwitches(p, c), sandboxLists(p, c), widened(p, c))
 }
 
 // hookSwitches finds what keeps the guard from running, or puts another in its place.

@@ -21,7 +21,7 @@ var calls = client.CallForms{
 func mcpName(name string) string { return strings.NewReplacer("-", "_", ".", "_").Replace(name) }
 
 var driver = client.Driver{
-	Abilities: client.Abilities{Native: []action.Kind{action.Run}, Sandbox: true, Bypass: true, ReadsImages: true, AsyncSpawn: true, SkillCall: "$%s"},
+	Abilities: client.Abilities{Native: []action.Kind{action.Run}, Sandbox: true, Bypass: true, ManagedPins: true, ReadsImages: true, AsyncSpawn: true, SkillCall: "$%s"},
 	Calls:     &calls,
 	// The model's name selects the tools, and an unknown one gets no apply_patch.
 	Args: []string{"exec", "--skip-git-repo-check", "--model", "gpt-5.5"}, BypassArgs: []string{"--dangerously-bypass-approvals-and-sandbox"},

@@ -15,7 +15,7 @@ import (
 )
 
 func inspect(p *client.Project) []finding.Finding {
-	found := client.If(p.Files.Exists(overrideFile),
+	found := client.If(p.Content.Instructions != "" && p.Files.Exists(overrideFile),
 		finding.New(finding.Error, "instructions-overridden", "Codex loads %s in place of AGENTS.md, even if it is empty", overrideFile).
 			At(overrideFile, 1).Fixed("Delete it. Put what it says in %s/rules, or in your own ~/.codex/AGENTS.md.", policy.Dir))
 	// A subfolder's settings win over the root's when Codex starts there.

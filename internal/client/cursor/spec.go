@@ -44,7 +44,7 @@ var Spec = &client.Spec{
 	},
 	Own: `/.cursor/cli.json /.cursor/hooks.json /.cursor/mcp.json /.cursor/rules/ /.cursor/skills/ /.cursor/agents/ /.cursorignore /.cursorrules
 		~/.cursor/cli-config.json ~/.cursor/hooks.json ~/.cursor/mcp.json`,
-	Short: "Cursor", Ratings: ratings, Folders: ".cursor ~/.config/cursor", Hooks: &hooks, Inspects: inspect, Hear: hear, Managed: &managed,
+	Short: "Cursor", Ratings: ratings, Brings: &brings, Folders: ".cursor ~/.config/cursor", Hooks: &hooks, Inspects: inspect, Hear: hear, Managed: &managed,
 	Envelope: client.Envelope{Conversation: "conversation_id", Adjust: adjust, Borrows: borrows},
 	Tools: []client.Tool{
 		{Names: "Shell Bash", Shape: client.ShellShape, Subject: "command", Dir: "working_directory cwd"},

@@ -41,7 +41,7 @@ var Spec = &client.Spec{
 		Name: "devin", Title: "Devin Desktop", Binaries: []string{"devin"}, Detect: []string{".devin"},
 		InstructionFile: "AGENTS.md", RulesDir: ".devin/rules", SkillsDir: ".devin/skills", AgentsDir: ".devin/agents",
 	},
-	Short: "Devin", Ratings: ratings, Own: "/AGENTS.local.md /.devin/ /.windsurf/rules/ ~/.config/devin/", Hooks: &hooks, Tools: tools, Inspects: inspect, Hear: hear,
+	Short: "Devin", Ratings: ratings, Brings: &brings, Own: "/AGENTS.local.md /.devin/ /.windsurf/rules/ ~/.config/devin/", Hooks: &hooks, Tools: tools, Inspects: inspect, Hear: hear,
 	Folders:  ".devin .windsurf ~/.config/devin ~/appdata/roaming/devin ~/.codeium/windsurf/memories/global_rules.md",
 	Envelope: client.Envelope{Adjust: place, Borrows: borrows},
 	Layout: client.Layout{Native: render, Rule: ruleFields,

@@ -54,7 +54,7 @@ var driver = client.Driver{
 	},
 	NativeOff: []client.Change{{Files: settingsFile, Keys: "adminPolicyPaths policyPaths tools.exclude"}, {Files: ".geminiignore"}},
 	GuardOff:  []client.Change{{Files: settingsFile + " ~/" + settingsFile, Keys: "hooks"}},
-	Adjust:    unattended, Probes: ownProbes, KnownGap: knownGap,
+	Adjust:    unattended, Probes: ownProbes, Admit: admit, KnownGap: knownGap,
 }
 
 // approveAll is a user's rule that answers every prompt. Without a pattern, Gemini

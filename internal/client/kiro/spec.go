@@ -39,7 +39,7 @@ var Spec = &client.Spec{
 		Name: "kiro", Title: "Kiro", Binaries: []string{"kiro-cli", "kiro"}, Detect: []string{".kiro"},
 		InstructionFile: "AGENTS.md", RulesDir: ".kiro/steering", SkillsDir: ".kiro/skills", AgentsDir: agentsDir,
 	},
-	Short: "Kiro", Ratings: ratings, Folders: ".kiro",
+	Short: "Kiro", Ratings: ratings, Brings: &brings, Folders: ".kiro",
 	Own:   "/.kiro/settings/ /.kiro/steering/ /.kiro/hooks/ /.kiro/skills/ /.kiro/agents/ ~/.kiro/settings/",
 	Hooks: &hooks, Envelope: client.Envelope{MCP: mcpEffects}, Inspects: inspect, Hear: hear,
 	Tools: []client.Tool{

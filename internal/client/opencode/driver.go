@@ -51,12 +51,12 @@ var driver = client.Driver{
 		{Files: anyConfig, Servers: "mcp", Keys: "plugin formatter lsp shell provider reference references skills.urls default_agent"},
 		{Files: "**/.opencode/{plugin/*,plugins/*,tool,tools,package.json,node_modules}",
 			If: func(r *client.Setup, file client.Config) bool {
-				return file.Path != filepath.Join(r.Project, pluginFile) && file.Path != filepath.Join(r.Project, filepath.Dir(pluginFile), eventsPlugin)
+				return !slices.ContainsFunc([]string{pluginFile, ".opencode/plugins/" + eventsPlugin, serversFile}, func(own string) bool { return file.Path == filepath.Join(r.Project, own) })
 			}},
 	},
 	NativeOff: []client.Change{{Files: anyConfig, Keys: "permission tools"}},
 	GuardOff:  []client.Change{{Files: pluginFile + " ~/" + scratchConfig + pluginName}, {Files: ".opencode/plugins/" + eventsPlugin + " ~/" + scratchConfig + "plugins/" + eventsPlugin}},
-	Adjust:    slashCommand, Probes: ownProbes, KnownGap: knownGap,
+	Adjust:    slashCommand, Probes: ownProbes, Admit: admit, KnownGap: knownGap,
 }
 
 // slashCommand passes a command by flag: only the interactive client reads a slash.

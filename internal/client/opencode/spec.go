@@ -49,7 +49,7 @@ var Spec = &client.Spec{
 		Name: "opencode", Title: "OpenCode", Binaries: []string{"opencode"}, Detect: []string{".opencode", "opencode.json", "opencode.jsonc"},
 		Oldest: "1.18.33", Newest: "1.19.5", InstructionFile: "AGENTS.md", SkillsDir: client.SharedSkillsDir, AgentsDir: ".opencode/agents",
 	},
-	Short: "OpenCode", Ratings: ratings, Folders: ".opencode ~/.config/opencode", Hooks: &hooks, Entry: &entry, Inspects: inspect, Driver: &driver,
+	Short: "OpenCode", Ratings: ratings, Brings: &brings, Folders: ".opencode ~/.config/opencode", Hooks: &hooks, Entry: &entry, Inspects: inspect, Driver: &driver,
 	Own: "/opencode.json /opencode.jsonc /.opencode/opencode.json /.opencode/plugins/ /.opencode/skills/ /.opencode/agents/ ~/.config/opencode/",
 	// This is what plugin.js sends. A committed plugin may be older than the binary,
 	// so these names stay.

@@ -22,6 +22,8 @@ type Options struct {
 	Now time.Time
 	// Strict adds the sign-off gate.
 	Strict bool
+	// Whole adds what the policy leaves out: other clients, and subfolders with their own.
+	Whole bool
 }
 
 // Check returns the findings on the project at root, and the project if it
@@ -42,7 +44,10 @@ func Check(root string, o Options) ([]finding.Finding, *project.Project) {
 		}
 		return []finding.Finding{unreadable(err)}, nil
 	}
-	findings := slices.Concat(policyFindings(p, o.Now), contentProblems(pol, p.Repo), privateTerms(p), Generated(p))
+	findings := append(written(p, o.Now), Generated(p)...)
+	if o.Whole {
+		findings = slices.Concat(findings, Ungoverned(p), checkBelow(p, o))
+	}
 	if o.Strict {
 		findings = append(findings, gate(p, o.Now)...)
 	}

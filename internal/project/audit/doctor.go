@@ -35,6 +35,8 @@ type Installed struct {
 	Binary  string          `json:"binary"`
 	Version string          `json:"version"`
 	Sources []client.Source `json:"sources"`
+	// Loads holds each hook, MCP server and skill, wherever it comes from.
+	Loads []client.Loaded `json:"loads"`
 	// Unverified says that nothing shows the protection to hold on this version.
 	Unverified bool `json:"unverified"`
 	// Proof is the last proof of this version under this policy, if there was one.
@@ -73,8 +75,8 @@ func Doctor(w *client.Workstation, now time.Time) Report {
 
 // repository adds the findings of check, and returns the project if it loads.
 func (r *Report) repository(root string, now time.Time) []*project.Project {
-	checked, p := Check(root, Options{Now: now})
-	r.Findings = slices.DeleteFunc(checked, func(f finding.Finding) bool { return f.Severity == finding.Notice })
+	checked, p := Check(root, Options{Now: now, Whole: true})
+	r.Findings = slices.DeleteFunc(checked, func(f finding.Finding) bool { return f.Severity == finding.Notice && f.Code != "policy-nested" })
 	if !finding.Failed(r.Findings) {
 		r.Findings = append(r.Findings, finding.New(finding.OK, "repository", "the generated files match the policy"))
 	}
@@ -97,6 +99,8 @@ func (r *Report) clients(p *project.Project, confining []*policy.Policy, w *clie
 		known, unverified := clientVersion(pack.Manifest(), c)
 		d := pack.Diagnose(&p.Project, &local)
 		c.Sources, c.Unverified = append([]client.Source{}, d.Sources...), unverified
+		c.Loads = pack.Loaded(&p.Project, &local, d.Sources)
+		d.Add(serversHere(p.Policy, c.Loads)...)
 		findings := append([]finding.Finding{known}, d.Findings...)
 		for _, pol := range confining {
 			findings = append(findings, Confinement(pol, pack, w, now)...)

@@ -139,25 +139,3 @@ func drift(sync *project.Sync) []finding.Finding {
 	}
 	return findings
 }
-
-// ignored finds the files that no teammate and no CI will get. It names each
-// folder once.
-func ignored(p *project.Project, sync *project.Sync) []finding.Finding {
-	paths := append([]string{policy.File, project.LockFile}, p.Policy.Extends...)
-	for _, s := range sync.Statuses {
-		if s.State != install.Obsolete {
-			paths = append(paths, s.Entry.Path)
-		}
-	}
-	slices.Sort(paths)
-	hidden := slices.CompactFunc(p.Repo.Ignored(slices.Compact(paths)), func(a, b string) bool {
-		topA, _, _ := strings.Cut(a, "/")
-		return strings.HasPrefix(b, topA+"/")
-	})
-	var findings []finding.Finding
-	for _, path := range hidden {
-		findings = append(findings, finding.New(finding.Error, "generated-ignored", "git ignores this file, so other clones will lack it").
-			At(path, 0).Fixed("Remove or narrow the pattern that `git check-ignore -v %s` shows.", path))
-	}
-	return findings
-}

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -32,21 +31,7 @@ func policyFindings(p *project.Project, now time.Time) []finding.Finding {
 				At(s.Origin.File, pol.Line(s.Origin.File, policy.Spot{Table: "signoff", Index: s.Origin.Index})).Fixed("Correct the [[signoff]]."))
 		}
 	}
-	return slices.Concat(findings, untrackedFixtures(p), brokenBelow(p), TrackedSecrets(p, now))
-}
-
-// brokenBelow finds policies in subfolders that would block every start there.
-func brokenBelow(p *project.Project) []finding.Finding {
-	var findings []finding.Finding
-	for _, file := range p.Repo.Paths() {
-		if dir, nested := strings.CutSuffix(file, "/"+policy.File); nested && p.Repo.Exists(file) {
-			if _, err := policy.Load(filepath.Join(p.Root, dir)); err != nil {
-				findings = append(findings, finding.New(finding.Warning, "policy-invalid", "this subfolder's policy does not load").At(file, 0).
-					Fixed("Run `heeler -C %s check`.", dir))
-			}
-		}
-	}
-	return findings
+	return slices.Concat(findings, untrackedFixtures(p), TrackedSecrets(p, now))
 }
 
 func validSignoff(s policy.Signoff) error {

@@ -170,6 +170,8 @@ func (r rater) need(n client.Need) (met bool, fix string) {
 		return p.Network != nil && !p.Observes("web-fetch") && !p.Observes("network-tools") && !slices.Contains(p.Network.Allow, "*"), "list the hosts in allow under [network]"
 	case client.NeedMCPList:
 		return p.MCP != nil && !slices.Contains(p.MCP.Allow, "*"), "list the servers in allow under [mcp]"
+	case client.NeedPins:
+		return len(p.Servers) > 0, "pin the servers with [[mcp.server]]"
 	case client.NeedEveryWrite:
 		return slices.ContainsFunc(p.Rules, func(rule policy.Rule) bool {
 			return slices.Contains(rule.Write, "**") && !rule.Observed && len(rule.Except) == 0 &&
