@@ -27,7 +27,7 @@ func inside(args []string) error {
 		}
 	}
 	program, words := args[1+2*n], args[2+2*n:]
-	if err := dropPower(); err != nil || program == "" {
+	if err := errors.Join(stayUnmapped(), dropPower()); err != nil || program == "" {
 		return err
 	}
 	// The folder is entered again, since a mount may now lie over it.
