@@ -60,6 +60,13 @@ type Entry struct {
 	Owners []string
 }
 
+// Rename gives a key of the user's in a TOML file another last part.
+type Rename struct {
+	Path string
+	Key  []string
+	To   string
+}
+
 // Label names the entry within its file, for messages.
 func (e Entry) Label() string {
 	switch e.Kind {

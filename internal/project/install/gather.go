@@ -18,6 +18,8 @@ type target struct {
 	slots []*slot
 	byID  map[slotID]*slot
 	notes splice.Notes
+	// renames are those of the want.
+	renames []settings.Rename
 	// inferred is what was worked out in place of lost notes.
 	inferred      splice.Notes
 	before, after []byte // nil for no file
@@ -85,6 +87,13 @@ func (p *planner) gather() error {
 	for _, r := range p.old.Entries {
 		p.addLocked(r)
 	}
+	for _, r := range p.want.Renames {
+		t, err := p.targetOf(settings.Entry{Path: r.Path, Kind: settings.Unset, Key: r.Key})
+		if err != nil {
+			return err
+		}
+		t.renames = append(t.renames, r)
+	}
 	for _, f := range p.old.Files {
 		if t := p.byRel[f.Path]; t != nil {
 			t.notes.Merge(f.Notes)
@@ -139,8 +148,8 @@ func (p *planner) addWanted(e settings.Entry) error {
 	if (e.Kind == settings.Key || e.Kind == settings.Item) && e.Value == nil {
 		return badEntry(e, e.Label()+" has no value")
 	}
-	if p.want.Owner != "" {
-		e.Owners = append(slices.Clone(e.Owners), p.want.Owner)
+	if p.want.Owner != "" && len(e.Owners) == 0 {
+		e.Owners = []string{p.want.Owner}
 	}
 	s := t.slotFor(e)
 	first := s.entry
@@ -177,15 +186,16 @@ func (p *planner) addLocked(r record) {
 		p.note("%q is named in the lock file but was left alone: %v", r.Path, causeOf(err))
 		return
 	}
+	if p.leaves(r) {
+		return
+	}
 	s := t.slotFor(r.entry())
 	s.locked = append(s.locked, r)
 	if r.Displaced != nil {
 		s.displaced = r.Displaced
 	}
 	if p.want.Owner != "" {
-		s.others = slices.DeleteFunc(union(s.others, r.Owners), func(owner string) bool {
-			return owner == p.want.Owner || p.want.Gone != nil && p.want.Gone(owner)
-		})
+		s.others = slices.DeleteFunc(union(s.others, r.Owners), p.reaches)
 	}
 }
 

@@ -16,6 +16,8 @@ type editor struct {
 	doc     settings.Document
 	slots   []*slot
 	changed bool
+	// additions are the new keys of a TOML file, which finish writes in one pass.
+	additions []tomldoc.Addition
 }
 
 func (t *target) document() (doc settings.Document, err error) {
@@ -29,7 +31,7 @@ func (t *target) document() (doc settings.Document, err error) {
 
 func (p *planner) editSettings(t *target) error {
 	slots := t.slotsOf(settings.Key, settings.Item, settings.Unset)
-	if len(slots) == 0 {
+	if len(slots)+len(t.renames) == 0 {
 		return nil
 	}
 	doc, err := t.document()
@@ -50,6 +52,11 @@ func (p *planner) editSettings(t *target) error {
 	ed.settleItems()
 	ed.prune()
 	ed.restore(restores)
+	if toml, ok := doc.(*tomldoc.Doc); ok {
+		for _, r := range t.renames {
+			ed.changed = toml.Rename(r.Key, r.To) || ed.changed
+		}
+	}
 	for _, s := range slots {
 		if err := ed.clear(s); err != nil {
 			return err
@@ -225,6 +232,8 @@ func (ed *editor) put(s *slot) {
 	}
 	if _, present := ed.doc.Get(e.Key); present {
 		ed.doc.Replace(e.Key, e.Value, ed.comment(s), e.Comment)
+	} else if settings.IsTOML(ed.t.rel) {
+		ed.additions = append(ed.additions, tomldoc.Addition{Key: e.Key, Value: e.Value, Comment: e.Comment})
 	} else {
 		ed.doc.Add(e.Key, e.Value, e.Comment)
 	}
@@ -235,7 +244,11 @@ func (ed *editor) finish() error {
 	if !ed.changed {
 		return nil
 	}
-	data, err := ed.doc.Bytes()
+	text := ed.doc.Bytes
+	if toml, ok := ed.doc.(*tomldoc.Doc); ok {
+		text = func() ([]byte, error) { return toml.BytesWith(ed.additions) }
+	}
+	data, err := text()
 	if err != nil {
 		return unsafeEdit(ed.t.name, err)
 	}

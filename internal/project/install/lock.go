@@ -43,6 +43,9 @@ type lock struct {
 	Entries []record    `json:"entries"`
 	Files   []fileNotes `json:"files"`
 	Folders []string    `json:"folders"`
+
+	// others holds lines of further entries, which are written back unread.
+	others [][]byte
 }
 
 // record is what the lock file keeps of one entry.
@@ -110,20 +113,29 @@ func (l *lock) encode() []byte {
 	if l.Pending {
 		b.WriteString(",\n  \"pending\": true")
 	}
-	writeList(&b, "entries", l.Entries)
+	writeList(&b, "entries", l.Entries, l.others...)
 	writeList(&b, "files", l.Files)
 	writeList(&b, "folders", slices.Compact(slices.Clone(l.Folders)))
 	b.WriteString("\n}\n")
 	return b.Bytes()
 }
 
-func writeList[T any](b *bytes.Buffer, name string, items []T) {
+func writeList[T any](b *bytes.Buffer, name string, items []T, lines ...[]byte) {
 	if len(items) == 0 {
 		return
 	}
 	encoder := json.NewEncoder(b)
 	encoder.SetEscapeHTML(false)
 	fmt.Fprintf(b, ",\n  %q: [", name)
+	size := 0
+	for _, line := range lines {
+		size += len(line) + 1
+	}
+	b.Grow(size + size/2)
+	for _, line := range lines {
+		b.WriteByte('\n')
+		b.Write(line)
+	}
 	for i := range items {
 		if i > 0 {
 			b.WriteByte(',')

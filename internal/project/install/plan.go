@@ -23,10 +23,14 @@ type Want struct {
 	// the plan changes any other file.
 	Stamp func(version, source string, changes bool) (string, string)
 	// Owner, if set, limits the plan to this owner: the entries of others stay,
-	// and a shared one stays until its last owner has gone.
+	// and a shared one stays until its last owner has gone. It owns the entries that name none.
 	Owner string
 	// Gone, if set, names further owners whose claims end.
 	Gone func(owner string) bool
+	// Leave names keys of Heeler's that become the user's, where they would go.
+	Leave []settings.Entry
+	// Renames are made, in their order, once the unwanted entries have gone.
+	Renames []settings.Rename
 	// Force replaces hand edits of Heeler's entries and displaces conflicting
 	// settings of the user's, which come back when the entry goes.
 	Force bool

@@ -76,7 +76,7 @@ func (p *planner) readLock() (err error) {
 	if p.lockData, err = p.lockFile.read(); err != nil {
 		return err
 	}
-	p.old, p.health, err = decodeLock(p.lockFile.name, p.lockData)
+	p.old, p.health, err = p.decodeInReach()
 	p.plan.Version, p.plan.Source = p.old.Version, p.old.Source
 	return err
 }
@@ -104,7 +104,7 @@ func (p *planner) readTarget(t *target) (err error) {
 		t.mode = t.info.Mode()
 	}
 	switch {
-	case !slices.ContainsFunc(t.slots, func(s *slot) bool { return !s.stays() }):
+	case t.renames == nil && !slices.ContainsFunc(t.slots, func(s *slot) bool { return !s.stays() }):
 	case t.info != nil && t.info.IsDir() && !slices.ContainsFunc(t.slots, func(s *slot) bool { return s.wanted }):
 		t.slots = nil // a folder has taken the place of an unwanted file
 	default:
@@ -159,7 +159,7 @@ func isBlank(data []byte) bool {
 
 // finish turns the edited targets into statuses, changes and the next lock.
 func (p *planner) finish() {
-	next := lock{Version: p.want.Version, Source: p.want.Source}
+	next := lock{Version: p.want.Version, Source: p.want.Source, others: p.old.others}
 	if next.Version == "" {
 		next.Version, next.Source = p.old.Version, p.old.Source
 	}
@@ -201,7 +201,7 @@ func (p *planner) finish() {
 }
 
 func (t *target) write() write {
-	w := write{Change: Change{Path: t.name, Before: t.before, After: t.after}, rel: t.rel, path: t.path, info: t.info, mode: t.mode}
+	w := write{Change: Change{Path: t.name, Before: t.before, After: t.after}, rel: t.rel, path: t.path, info: t.info, mode: t.mode, precious: t.renames != nil}
 	for _, s := range t.slots {
 		w.precious = w.precious || s.entry.Kind != settings.File || s.displaced != nil
 	}
@@ -227,7 +227,7 @@ func (p *planner) finishLock(next lock) {
 	if len(next.Entries)+len(p.want.Entries) > 0 {
 		job.lock.After = next.encode()
 		// A formatter or a CRLF checkout changes nothing that the lock file says.
-		if p.health == sound && !bytes.Equal(job.lock.After, p.lockData) && bytes.Equal(job.lock.After, p.old.encode()) {
+		if p.health == sound && (len(job.files) == 0 || !p.site.Personal) && !bytes.Equal(job.lock.After, p.lockData) && bytes.Equal(job.lock.After, p.old.encode()) {
 			job.lock.After = p.lockData
 		}
 	}
@@ -241,7 +241,7 @@ func (p *planner) finishLock(next lock) {
 
 // pendingLock returns the lock that knows the files both before and after.
 func (p *planner) pendingLock(next lock) []byte {
-	pending := lock{Version: next.Version, Source: p.old.Source, Pending: true}
+	pending := lock{Version: next.Version, Source: p.old.Source, Pending: true, others: next.others}
 	pending.add(p.old)
 	for _, t := range p.targets {
 		for _, s := range t.slots {

@@ -76,7 +76,7 @@ func (d *Doc) Paste(key []string, cuts []splice.Cut) bool {
 		d.apply(edit{pos, pos, cut.Text})
 	}
 	others := func(o outline) int { return len(o.statements) - len(within(o.statements, key)) }
-	if d.err != nil || d.root.find(key) == nil || others(d.outline) != others(saved.outline) || validate(d.text.Body) != nil {
+	if d.err != nil || d.root.find(key) == nil || others(d.outline) != others(saved.outline) || d.validate() != nil {
 		*d = saved
 		return false
 	}

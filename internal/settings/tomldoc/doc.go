@@ -30,7 +30,7 @@ func Parse(data []byte, notes *splice.Notes) (*Doc, error) {
 		return nil, err
 	}
 	d.first, d.lines = d.root, splice.NewLines([]byte(d.text.Body))
-	return d, validate(d.text.Body)
+	return d, d.validate()
 }
 
 // Bytes returns the file as edited.
@@ -136,6 +136,16 @@ type edit struct {
 // apply makes edits, which are in order, and outlines the result. If that fails
 // nothing changes, and Bytes reports the fault.
 func (d *Doc) apply(edits ...edit) {
+	text := d.edited(edits)
+	out, err := read(&text)
+	if err != nil {
+		d.err = err
+		return
+	}
+	d.text, d.outline = text, out
+}
+
+func (d *Doc) edited(edits []edit) splice.Text {
 	var b strings.Builder
 	pos := 0
 	for _, e := range edits {
@@ -146,10 +156,5 @@ func (d *Doc) apply(edits ...edit) {
 	b.WriteString(d.text.Body[pos:])
 	text := d.text
 	text.Body = b.String()
-	out, err := read(&text)
-	if err != nil {
-		d.err = err
-		return
-	}
-	d.text, d.outline = text, out
+	return text
 }

@@ -20,13 +20,9 @@ func (d *Doc) Add(key []string, v value.Value, comment string) {
 		return
 	}
 	parent, name := key[:len(key)-1], key[len(key)-1:]
-	for _, s := range slices.Backward(d.statements) {
-		if s.section <= len(parent) && splice.HasPrefix(s.key, parent) {
-			indent := d.indentOf(s)
-			lines := commentLines(comment, indent) + indent + pair(key[s.section:], v) + "\n"
-			d.apply(edit{s.end, s.end, d.text.Styled(lines)})
-			return
-		}
+	if s, found := d.lastIn(parent); found {
+		d.apply(edit{s.end, s.end, d.lineBelow(s, Addition{key, v, comment})})
+		return
 	}
 	lines := commentLines(comment, "") + pair(name, v) + "\n"
 	if len(parent) == 0 {
@@ -35,6 +31,21 @@ func (d *Doc) Add(key []string, v value.Value, comment string) {
 	}
 	d.notes.AddContainer(parent)
 	d.addSection(section(parent, nil) + lines)
+}
+
+// lastIn returns the statement below which a key of the table can go.
+func (d *Doc) lastIn(table []string) (statement, bool) {
+	for _, s := range slices.Backward(d.statements) {
+		if s.section <= len(table) && splice.HasPrefix(s.key, table) {
+			return s, true
+		}
+	}
+	return statement{}, false
+}
+
+func (d *Doc) lineBelow(s statement, a Addition) string {
+	indent := d.indentOf(s)
+	return d.text.Styled(commentLines(a.Comment, indent) + indent + pair(a.Key[s.section:], a.Value) + "\n")
 }
 
 func (d *Doc) indentOf(s statement) string {

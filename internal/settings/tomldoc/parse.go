@@ -40,6 +40,43 @@ type node struct {
 	// from and to span the value, if it is written after an equals sign.
 	from, to int
 	members  []statement // of an inline table
+	origin   origin
+}
+
+// origin is what made a node, which decides what may add to it.
+type origin uint8
+
+const (
+	fresh      origin = iota
+	underway          // a header passed through it
+	byHeader          // [key]
+	byHeaders         // [[key]]
+	byDots            // a dotted key passed through it
+	byAssigned        // key = value
+)
+
+// fewFields are searched without an index.
+const fewFields = 8
+
+func (n *node) field(name string) *node {
+	if n.byName != nil {
+		return n.byName[name]
+	}
+	if i := slices.IndexFunc(n.fields, func(f *node) bool { return f.name == name }); i >= 0 {
+		return n.fields[i]
+	}
+	return nil
+}
+
+func (n *node) add(field *node) {
+	if n.fields = append(n.fields, field); n.byName != nil {
+		n.byName[field.name] = field
+	} else if len(n.fields) > fewFields {
+		n.byName = map[string]*node{}
+		for _, f := range n.fields {
+			n.byName[f.name] = f
+		}
+	}
 }
 
 func (n *node) isTable() bool  { return n.leaf == nil && n.items == nil }
@@ -68,7 +105,7 @@ func (n *node) value() value.Value {
 func (n *node) walk(key []string) []*node {
 	trail := []*node{n}
 	for _, name := range key {
-		if n = n.byName[name]; n == nil {
+		if n = n.field(name); n == nil {
 			break
 		}
 		trail = append(trail, n)
@@ -87,18 +124,27 @@ func (n *node) find(key []string) *node {
 type outline struct {
 	root       *node
 	statements []statement
+	// doubtful says that a key may be defined twice, or a number or date be malformed.
+	doubtful bool
 }
 
 type reader struct {
-	text  *splice.Text
-	nodes int
-	err   error
+	text     *splice.Text
+	nodes    int
+	doubtful bool
+	err      error
+}
+
+// define notes what makes n, which may have been made as "after" before.
+func (r *reader) define(n *node, by, after origin) {
+	r.doubtful = r.doubtful || n.origin != fresh && n.origin != after
+	n.origin = by
 }
 
 // read outlines text. It checks the syntax and the limits; validate checks the
 // rest.
 func read(text *splice.Text) (outline, error) {
-	r, out := reader{text: text}, outline{root: &node{}}
+	r, out := reader{text: text}, outline{root: &node{}, statements: make([]statement, 0, min(strings.Count(text.Body, "\n"), maxNodes))}
 	var p unstable.Parser
 	p.Reset([]byte(text.Body))
 	table, section := out.root, []string(nil)
@@ -120,14 +166,17 @@ func read(text *splice.Text) (outline, error) {
 		}
 		r.err = &splice.Error{Line: line, Cause: "not valid TOML: " + p.Error().Error()}
 	}
+	out.doubtful = r.doubtful
 	return out, r.err
 }
 
 // validate has the library look for what read lets pass, such as a key that is
-// defined twice.
-func validate(body string) error {
-	var decoded any
-	err := toml.Unmarshal([]byte(body), &decoded)
+// defined twice. Its search takes quadratic time, so it is asked only in doubt.
+func (d *Doc) validate() error {
+	if !d.doubtful {
+		return nil
+	}
+	err := toml.Unmarshal([]byte(d.text.Body), new(any))
 	if err == nil {
 		return nil
 	}
@@ -146,18 +195,23 @@ func (r *reader) descend(n *node, e *unstable.Node, depth int) (_ *node, key []s
 	for it := e.Key(); it.Next() && r.err == nil; {
 		name, offset := string(it.Node().Data), int(it.Node().Raw.Offset)
 		key, end = append(key, name), offset+int(it.Node().Raw.Length)
+		switch {
+		case len(key) == 1:
+		case e.Kind == unstable.KeyValue:
+			r.define(n, byDots, byDots)
+		case n.origin == fresh || n.origin == byAssigned:
+			r.define(n, underway, fresh)
+		}
 		if n.items != nil {
 			n = n.items[len(n.items)-1]
 		}
-		if n.byName == nil {
-			n.byName = map[string]*node{}
-		}
-		if n.byName[name] == nil {
-			n.byName[name] = &node{name: name, offset: offset}
-			n.fields = append(n.fields, n.byName[name])
+		child := n.field(name)
+		if child == nil {
+			child = &node{name: name, offset: offset}
+			n.add(child)
 			r.nodes++
 		}
-		n = n.byName[name]
+		n = child
 		if depth+len(key) > splice.MaxDepth {
 			r.err = splice.TooDeep(r.lineAt(offset))
 		} else if r.nodes > maxNodes {
@@ -170,9 +224,11 @@ func (r *reader) descend(n *node, e *unstable.Node, depth int) (_ *node, key []s
 func (r *reader) header(root *node, e *unstable.Node) statement {
 	n, key, end := r.descend(root, e, 0)
 	if e.Kind == unstable.ArrayTable {
+		r.define(n, byHeaders, byHeaders)
 		n.items = append(n.items, &node{})
 		n = n.items[len(n.items)-1]
 	} else {
+		r.define(n, byHeader, underway)
 		n.offset = end
 	}
 	return statement{key: key, section: len(key), header: true, start: end, end: end, node: n}
@@ -180,6 +236,7 @@ func (r *reader) header(root *node, e *unstable.Node) statement {
 
 func (r *reader) keyValue(table *node, section []string, e *unstable.Node, depth int) statement {
 	n, key, keyEnd := r.descend(table, e, depth)
+	r.define(n, byAssigned, fresh)
 	s := statement{key: slices.Concat(section, key), section: len(section), node: n}
 	s.start, s.end = int(e.Raw.Offset), int(e.Raw.Offset+e.Raw.Length)
 	n.from, n.to = s.end-len(strings.TrimLeft(r.text.Body[keyEnd:s.end], " \t=")), s.end
@@ -211,6 +268,7 @@ func (r *reader) fill(n *node, key []string, e *unstable.Node, depth int) {
 		n.leaf = value.Bool(e.Data[0] == 't')
 	default:
 		n.leaf = value.Other(e.Data)
+		r.doubtful = r.doubtful || toml.Unmarshal(append([]byte("v = "), e.Data...), new(any)) != nil
 		if i, err := strconv.ParseInt(string(e.Data), 0, 64); err == nil {
 			n.leaf = value.Int(i)
 		}
