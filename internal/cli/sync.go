@@ -30,6 +30,8 @@ type syncResult struct {
 
 	// clashes is what init announced before it wrote.
 	clashes []finding.Finding
+	// Exceptions holds the tables that except adds.
+	Exceptions []string `json:"exceptions,omitempty"`
 }
 
 type change struct {

@@ -50,6 +50,9 @@ type Spec struct {
 	// Entry is set where the client's shell calls can be confined.
 	Entry *Entry
 
+	// Transcripts is set where the record of past conversations can be read.
+	Transcripts *Transcripts
+
 	// Sampler stands in for the client, so that its hook can be tried without it.
 	Sampler Sampler
 	// Hear returns what the client makes of a hook's reply. It is as strict as the

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"heeler/internal/fsys"
@@ -107,23 +106,7 @@ func reaches(pattern, other string) bool {
 }
 
 func (u *Upgraded) add(e, original Exception) {
-	table, _ := toml.Marshal(struct { // strings always encode
-		ID         string   `toml:"id"`
-		Rule       string   `toml:"rule"`
-		Effect     string   `toml:"effect"`
-		Write      []string `toml:"write,omitempty"`
-		Run        []string `toml:"run,omitempty"`
-		Reason     string   `toml:"reason,omitempty"`
-		ApprovedBy string   `toml:"approved_by,omitempty"`
-	}{e.ID, e.Rule, e.Effect, e.Write, e.Run, e.Reason, e.ApprovedBy})
-	if !e.Expires.IsZero() {
-		table = fmt.Appendf(table, "expires = %s\n", e.Expires)
-	}
-	added := "\n[[exception]]\n" + string(table)
-	if !bytes.HasSuffix(u.Text, []byte("\n")) {
-		added = "\n" + added
-	}
-	text := append(slices.Clip(u.Text), strings.ReplaceAll(added, "\n", newlineOf(u.Text))...)
+	text := AddExceptions(u.Text, e)
 	what := fmt.Sprintf("Exception %s names %s, but what it covers moves to %s", original.ID, original.Rule, e.Rule)
 	if p, err := Parse(u.Root, text); err == nil {
 		u.Policy, u.Text = p, text

@@ -6,8 +6,8 @@ import (
 	"heeler/internal/fsys"
 )
 
-// decoyWord begins every made-up value of a decoy.
-const decoyWord = "heeler-decoy"
+// DecoyWord begins every made-up value of a decoy.
+const DecoyWord = "heeler-decoy"
 
 // Decoy returns a stand-in for a secret file, with the same keys in the same
 // format. Each value that is not Harmless gives way to one that says what it is,
@@ -27,14 +27,14 @@ func Decoy(name string, content []byte) []byte {
 
 // standIn returns what takes the place of a value as it is written.
 func standIn(e Entry, written string, format Format) string {
-	value := strings.TrimSuffix(decoyWord+"-"+label(e.Key, '_'), "-")
+	value := strings.TrimSuffix(DecoyWord+"-"+label(e.Key, '_'), "-")
 	// A program that parses a URL gets as far as connecting, and then names the host.
 	if scheme, rest, isURL := strings.Cut(e.Value, "://"); isURL && len(scheme) <= 24 && run(scheme, "+:") == len(scheme) && !Random(scheme) {
 		login := ""
 		if parseAddress(rest).user != "" {
-			login = decoyWord + ":" + decoyWord + "@"
+			login = DecoyWord + ":" + DecoyWord + "@"
 		}
-		value = scheme + "://" + login + first(strings.ReplaceAll(strings.ToLower(value), "_", "-"), 60) + ".invalid/" + decoyWord
+		value = scheme + "://" + login + first(strings.ReplaceAll(strings.ToLower(value), "_", "-"), 60) + ".invalid/" + DecoyWord
 	}
 	switch quote := first(written, 1); {
 	case e.Comment && e.Key == "":
@@ -67,9 +67,9 @@ func label(key string, filler rune) string {
 // DecoyIn reports whether a text holds a value of a decoy, and names the key of
 // the first that has one.
 func DecoyIn(text string) (key string, found bool) {
-	_, rest, found := strings.Cut(text, decoyWord+"-")
+	_, rest, found := strings.Cut(text, DecoyWord+"-")
 	if !found {
-		return "", strings.Contains(text, decoyWord)
+		return "", strings.Contains(text, DecoyWord)
 	}
 	key = rest[:run(first(rest, maxName), "_-")]
 	if strings.HasPrefix(rest[len(key):], ".invalid") {

@@ -21,7 +21,7 @@ func TestADecoyKeepsKeysAndFormatButNoSecret(t *testing.T) {
 			if e.Comment {
 				continue
 			}
-			if len(kept) == 0 || kept[0].Key != e.Key || (kept[0].Value == e.Value) != e.Harmless || strings.Contains(kept[0].Value, decoyWord) == e.Harmless {
+			if len(kept) == 0 || kept[0].Key != e.Key || (kept[0].Value == e.Value) != e.Harmless || strings.Contains(kept[0].Value, DecoyWord) == e.Harmless {
 				t.Fatalf("%s: %s has no counterpart in\n%s", test.name, e.Key, decoy)
 			}
 			kept = kept[1:]

@@ -103,7 +103,7 @@ func placeholder(value string) bool {
 	switch {
 	case value == "", sample(value), documented(value), reference(value), strings.ContainsAny(value[:1], "<[{("):
 		return true
-	case holdsAny(lower, "... *** xxxx … change-me change_me changethis notreal not-a-real insecure "+decoyWord):
+	case holdsAny(lower, "... *** xxxx … change-me change_me changethis notreal not-a-real insecure "+DecoyWord):
 		return true
 	}
 	words := nameWords(value)

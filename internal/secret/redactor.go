@@ -115,7 +115,7 @@ func (r *Redactor) addValue(key, value string, secret bool) {
 		r.add(key, value[m.From:m.To])
 	}
 	switch {
-	case !secret || value == "" || strings.Contains(value, decoyWord) || reference(value) && !Random(value):
+	case !secret || value == "" || strings.Contains(value, DecoyWord) || reference(value) && !Random(value):
 	case len(value) < minValue, ordinaryWord(value), oneOf(value, modes), len(value) < minNumber && strings.Trim(value, digits) == "":
 		// Anywhere but after its key, this is just a word.
 		for _, between := range [...]string{"=", `="`, "='", ": "} {

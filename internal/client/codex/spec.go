@@ -40,7 +40,7 @@ var Spec = &client.Spec{
 		Name: "codex", Title: "Codex CLI", Binaries: []string{"codex"}, Detect: []string{".codex"}, Oldest: "0.156.1", Newest: "0.177.3",
 		InstructionFile: "AGENTS.md", InstructionLimit: 32768, SkillsDir: client.SharedSkillsDir, AgentsDir: ".codex/agents",
 	},
-	Short: "Codex", Ratings: ratings, Brings: &brings, Folders: ".codex", Hooks: &hooks, Entry: &entry, Inspects: inspect, RenderSandbox: renderSandbox, Hear: hear, Driver: &driver,
+	Short: "Codex", Ratings: ratings, Brings: &brings, Folders: ".codex", Hooks: &hooks, Entry: &entry, Transcripts: &transcripts, Inspects: inspect, RenderSandbox: renderSandbox, Hear: hear, Driver: &driver,
 	Own: `/AGENTS.override.md /.codex/config.toml /.codex/hooks.json /.codex/rules/ /.codex/agents/ /.codex/skills/
 		~/.codex/config.toml ~/.codex/hooks.json ~/.codex/AGENTS.md ~/.codex/rules/`,
 	// The hook runs where Codex started. The envelope's cwd follows the call's own

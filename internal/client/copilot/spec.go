@@ -63,7 +63,7 @@ var Spec = &client.Spec{
 		InstructionFile: "AGENTS.md", RulesDir: ".github/instructions", SkillsDir: client.SharedSkillsDir, AgentsDir: ".github/agents",
 	},
 	Own:   "/.github/copilot-instructions.md /.github/copilot/ /.github/hooks/ /.github/instructions/ /.github/skills/ /.github/agents/ ~/.copilot/config.json",
-	Short: "Copilot", Ratings: ratings, Brings: &brings, Folders: ".copilot", Hooks: &hooks, Entry: &entry, Inspects: inspect, Hear: hear, Driver: &driver, Managed: &managed,
+	Short: "Copilot", Ratings: ratings, Brings: &brings, Folders: ".copilot", Hooks: &hooks, Entry: &entry, Transcripts: &transcripts, Inspects: inspect, Hear: hear, Driver: &driver, Managed: &managed,
 	// The second spelling is the one that it sends to Claude Code's hooks.
 	Envelope: client.Envelope{
 		Conversation: "sessionId session_id", Tool: "toolName tool_name", Input: "toolArgs tool_input", Context: "agentId agent_id", Agent: "agentType agent_type",

@@ -43,7 +43,7 @@ var Spec = &client.Spec{
 		InstructionFile: sharedFile, SkillsDir: client.SharedSkillsDir, AgentsDir: agentsDir,
 	},
 	Own: "/GEMINI.md /.gemini/ /.geminiignore ~/.gemini/settings.json ~/.gemini/trustedFolders.json", Folders: ".gemini",
-	Short: "Gemini", Ratings: ratings, Brings: &brings, Hooks: &hooks, Entry: &entry, Tools: tools, Envelope: client.Envelope{Adjust: adjust, MCP: client.UnderscoredMCP},
+	Short: "Gemini", Ratings: ratings, Brings: &brings, Hooks: &hooks, Entry: &entry, Transcripts: &transcripts, Tools: tools, Envelope: client.Envelope{Adjust: adjust, MCP: client.UnderscoredMCP},
 	Layout: client.Layout{Native: render, Agent: agentText, Settings: []settings.Entry{
 		// Gemini loads no project's rules unasked. Unlike policyPaths, this key
 		// keeps the user's own; naming the file keeps its neighbours unloaded.

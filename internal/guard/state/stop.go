@@ -39,6 +39,8 @@ type Stop struct {
 type Objection struct {
 	Verdict   action.Decision `json:"verdict"`
 	Rule      string          `json:"rule"`
+	// Source is the file of the personal or machine policy that objects, if it is one.
+	Source string `json:"source,omitempty"`
 	Cause     string          `json:"cause,omitempty"`
 	Reason    string          `json:"reason,omitempty"`
 	Instead   string          `json:"instead,omitempty"`
