@@ -120,11 +120,15 @@ func (a *app) root() *cobra.Command {
 		{"Verify", []*cobra.Command{
 			a.checkCommand(),
 			a.doctorCommand(),
+			a.statusCommand(),
+			a.replayCommand(),
 			a.matrixCommand(),
 			a.proveCommand(),
 		}},
 		{"Work", []*cobra.Command{
 			a.explainCommand(),
+			a.whyCommand(),
+			a.exceptCommand(),
 			a.grantCommand(),
 			a.modeCommand(),
 			a.logCommand(),

@@ -122,6 +122,7 @@ func (a *app) trust(consent *project.Consent, changing, yes, undo bool, record f
 		}
 	}
 	if err == nil && !undo {
+		rememberCheckout()
 		a.firstCheckpoint()
 	}
 	switch {

@@ -41,11 +41,21 @@ type Workstation struct {
 	EntryScript string
 	Getenv      func(string) string
 	Disk        Disk
+	// Configs, if not nil, remembers the settings outside the project by their paths, for a
+	// command that looks at many projects and changes nothing.
+	Configs map[string]Config
 }
 
 // Config reads a settings file, whose name has forward slashes, below a folder.
 func (w *Workstation) Config(dir, name string) Config {
-	return ReadConfig(w.Disk, filepath.Join(dir, name))
+	path := filepath.Join(dir, name)
+	c, known := w.Configs[path]
+	if !known {
+		if c = ReadConfig(w.Disk, path); w.Configs != nil && !Within(w.Root, path) {
+			w.Configs[path] = c
+		}
+	}
+	return c
 }
 
 // Below returns where a path leads from a folder, in the spelling of any system.

@@ -53,7 +53,9 @@ func Targets(stop action.Stop, effects []action.Effect, redact func(string) stri
 func runPattern(c *action.Command, redact func(string) string) string {
 	plain := func(word string) bool {
 		return word != "" && len(word) <= maxShown && !strings.Contains(word, action.Unknown) &&
-			!strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) || strings.ContainsRune(`*?[]{}\`, r) })
+			!strings.ContainsFunc(word, func(r rune) bool {
+				return !unicode.IsGraphic(r) || unicode.IsSpace(r) || strings.ContainsRune(`*?[]{}\`, r)
+			})
 	}
 	words := c.Words
 	if words == nil {

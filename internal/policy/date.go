@@ -11,7 +11,9 @@ import (
 type Date struct{ day time.Time }
 
 // DateOf returns the day on which a moment falls.
-func DateOf(t time.Time) Date { return Date{time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)} }
+func DateOf(t time.Time) Date {
+	return Date{time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)}
+}
 
 // UnmarshalTOML reads a TOML date, quoted or not.
 func (d *Date) UnmarshalTOML(text []byte) error {

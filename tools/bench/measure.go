@@ -21,6 +21,8 @@ type subject struct {
 	// want must be in the output, and with none the output must not hold a
 	// denial, so that a fast failure is never taken for a result.
 	want string
+	// code is the exit code that it must give.
+	code int
 	// prepare runs before each run, untimed.
 	prepare func()
 
@@ -40,7 +42,7 @@ func (b *bench) once(s *subject, prefix ...string) float64 {
 	start := time.Now()
 	out, err := cmd.CombinedOutput()
 	elapsed := time.Since(start)
-	if err != nil || !bytes.Contains(out, []byte(s.want)) || s.want == "" && bytes.Contains(out, []byte("deny")) {
+	if cmd.ProcessState.ExitCode() != s.code || !bytes.Contains(out, []byte(s.want)) || s.want == "" && bytes.Contains(out, []byte("deny")) {
 		panic(fmt.Sprintf("%s: %v\n%s", s.name, err, out))
 	}
 	s.cpuTimes = append(s.cpuTimes, (cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()).Seconds()*1000)
@@ -54,7 +56,7 @@ func (b *bench) measure(rounds int, subjects ...*subject) {
 	for _, s := range subjects {
 		// This run also warms the caches. GNU time forks from a tiny process, whose
 		// size would otherwise be counted as the child's.
-		b.once(s, "/usr/bin/time", "-f", "%M", "-o", memory)
+		b.once(s, "/usr/bin/time", "-q", "-f", "%M", "-o", memory)
 		s.mb = must(strconv.ParseFloat(strings.TrimSpace(string(must(os.ReadFile(memory)))), 64)) / 1024
 	}
 	// The order is shuffled, so that none always follows the heaviest.

@@ -101,3 +101,6 @@ func callText(call action.Call, stops []action.Stop, effects []action.Effect, ro
 	}
 	return strings.Join(policy.Unique(parts), ", ")
 }
+
+// Env describes the workstation as the guard sees it, for judging past calls.
+func (h *Hook) Env() guard.Env { return h.env() }

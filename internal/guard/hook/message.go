@@ -33,7 +33,7 @@ func (j Judgement) Refusal(conversation string) string {
 	}
 	if first.Decision == action.Ask {
 		head = first.Rule + " needs a human's approval"
-		advice = append(advice, "The user can approve it by running "+j.grants(conversation)+" in their own terminal.")
+		advice = append(advice, "The user can approve it by running `"+strings.Join(j.Grants(conversation), "` and `")+"` in their own terminal.")
 	} else if first.Instead == "" {
 		advice = append(advice, "Tell the user what you need; don't try another route.")
 	}
@@ -61,22 +61,25 @@ func (j Judgement) compound() bool {
 	return slices.ContainsFunc(j.Effects, func(e action.Effect) bool { return part(e) != "" && part(e) != part(j.Effects[0]) })
 }
 
-// grants returns the command that answers the stops. Under version 2 it answers
+// Grants returns the commands that answer the stops. Under version 2 one answers
 // these questions alone, and in this conversation alone.
-func (j Judgement) grants(conversation string) string {
+func (j Judgement) Grants(conversation string) (commands []string) {
 	var rules, questions []string
 	for _, stop := range j.Verdict.Stops {
 		rules, questions = append(rules, stop.Rule), append(questions, stop.Question)
 	}
 	rules, questions = policy.Unique(rules), policy.Unique(questions)
 	if !plainWord(conversation) || !slices.ContainsFunc(j.Policies, func(p *policy.Policy) bool { return p.Version >= 2 }) {
-		return "`heeler grant " + strings.Join(rules, " --for 30m` and `heeler grant ") + " --for 30m`"
+		for _, rule := range rules {
+			commands = append(commands, "heeler grant "+rule+" --for 30m")
+		}
+		return commands
 	}
 	command := "heeler grant " + strings.Join(rules, " ") + " --conversation " + conversation
 	if !slices.Contains(questions, "") {
 		command += " --only " + strings.Join(questions, ",")
 	}
-	return "`" + command + "`"
+	return []string{command}
 }
 
 // plainWord reports whether an id can be pasted into any shell as it is.

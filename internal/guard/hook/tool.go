@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -121,23 +120,6 @@ func instructions(root string) string {
 		return ""
 	}
 	return set.Instructions
-}
-
-// log records a verdict. A log that cannot be written never changes one.
-func (h *Hook) log(d *decoded, root string, j Judgement) {
-	store, ok := h.store(root)
-	if !ok {
-		return
-	}
-	e := d.event
-	entry := state.Entry{Time: h.Now, Client: d.codec.Name(), Conversation: e.Conversation, Tool: e.Call.Tool, Verdict: j.Verdict.Decision(), Unconfined: j.Unconfined}
-	if len(j.Policies) > 0 {
-		entry.Policy = j.Policies[0].Hash
-	}
-	if stops := slices.Concat(j.Verdict.Stops, j.Granted); len(stops) > 0 {
-		entry.Rule = stops[0].Rule
-	}
-	_ = store.LogCall(entry, state.Call{Key: callKey(e), Digest: e.CallID == "", Hook: fmt.Sprint(h.Codec.Name(), h.User)})
 }
 
 // callKey is the same in two hooks that see one call. The id alone would not

@@ -37,16 +37,16 @@ type Stop struct {
 
 // Objection is what one rule had against the call.
 type Objection struct {
-	Verdict   action.Decision `json:"verdict"`
-	Rule      string          `json:"rule"`
+	Verdict action.Decision `json:"verdict"`
+	Rule    string          `json:"rule"`
 	// Source is the file of the personal or machine policy that objects, if it is one.
-	Source string `json:"source,omitempty"`
-	Cause     string          `json:"cause,omitempty"`
-	Reason    string          `json:"reason,omitempty"`
-	Instead   string          `json:"instead,omitempty"`
-	Suggested string          `json:"suggested,omitempty"`
-	Question  string          `json:"question,omitempty"`
-	Targets   []Target        `json:"targets,omitempty"`
+	Source    string   `json:"source,omitempty"`
+	Cause     string   `json:"cause,omitempty"`
+	Reason    string   `json:"reason,omitempty"`
+	Instead   string   `json:"instead,omitempty"`
+	Suggested string   `json:"suggested,omitempty"`
+	Question  string   `json:"question,omitempty"`
+	Targets   []Target `json:"targets,omitempty"`
 }
 
 // Target is what an exception must cover for an objection to fall.

@@ -25,6 +25,12 @@ var page = sync.OnceValues(func() (*template.Template, error) {
 	}).ParseFS(files, "*")
 })
 
+// Style returns the style sheet, which Heeler's other pages share.
+func Style() template.CSS {
+	css, _ := files.ReadFile("style.css") // it is embedded
+	return template.CSS(css)              //nolint:gosec // it is our own
+}
+
 // HTML returns the page.
 func HTML(p *prove.Proof) ([]byte, error) {
 	var out bytes.Buffer
