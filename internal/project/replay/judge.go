@@ -92,9 +92,9 @@ func (c *conversation) judgeLine() {
 		}
 		c.Report.Calls++
 		c.once("", &c.Conversations)
-		if stops := c.judge(call); len(stops) > 0 {
+		if stops, effects := c.judge(call); len(stops) > 0 {
 			c.stopped(stops)
-			c.expect(past.ID, stops)
+			c.expect(past.ID, stops, effects)
 		}
 	}
 	for _, result := range c.Results {
@@ -103,7 +103,7 @@ func (c *conversation) judgeLine() {
 }
 
 // judge returns what the policies have against a call, whether or not they only observe.
-func (c *conversation) judge(call action.Call) (stops []action.Stop) {
+func (c *conversation) judge(call action.Call) (stops []action.Stop, effects []action.Effect) {
 	defer func() {
 		if recover() != nil {
 			stops = action.Refusal("internal-error", "the guard crashes on a call of "+c.pack.Name(), "").Stops
@@ -113,7 +113,7 @@ func (c *conversation) judge(call action.Call) (stops []action.Stop) {
 	if p.calls++; p.calls%remembered == 0 {
 		p.env = c.Env() // with it go git's answers
 	}
-	effects := guard.Effects(call, p.env)
+	effects = guard.Effects(call, p.env)
 	var verdicts []action.Verdict
 	for _, pol := range p.policies {
 		g := guard.Guard{Policy: pol, Now: c.Now, Env: p.env, State: state.Snapshot{Answered: func(question string) bool { return c.answered[question] }}}
@@ -132,5 +132,5 @@ func (c *conversation) judge(call action.Call) (stops []action.Stop) {
 			c.answered[stop.Question] = true
 		}
 	}
-	return verdict.Stops
+	return verdict.Stops, effects
 }

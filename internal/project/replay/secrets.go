@@ -45,9 +45,11 @@ func (r *run) secretsOf(p *project) func() *secrets {
 }
 
 // expect notes the secret files that a call would show, until its result comes.
-func (c *conversation) expect(id string, stops []action.Stop) {
+func (c *conversation) expect(id string, stops []action.Stop, effects []action.Effect) {
+	// Where nothing says where the content goes, a call that copies or uploads shows none.
+	carries := slices.ContainsFunc(effects, func(e action.Effect) bool { return e.Kind == action.Write || e.Kind == action.Fetch })
 	for _, stop := range stops {
-		if e := stop.Effect; stop.Rule == policy.SecretFiles && e.Kind == action.Read && !e.Unresolved() && e.Command == nil && (e.Flow == nil || e.Flow.Shown) && id != "" {
+		if e := stop.Effect; stop.Rule == policy.SecretFiles && e.Kind == action.Read && !e.Unresolved() && e.Command == nil && (e.Flow == nil && !carries || e.Flow != nil && e.Flow.Shown) && id != "" {
 			if c.reading == nil || len(c.reading) >= remembered {
 				c.reading = map[string][]action.Effect{}
 			}
