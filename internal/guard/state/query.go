@@ -14,7 +14,7 @@ import (
 	"heeler/internal/fsys"
 )
 
-// Observed, as a Filter's verdict, selects the calls that a rule only observed.
+// Observed is the verdict by which a Filter selects the calls that a rule only observed.
 const Observed action.Decision = "observed"
 
 // Filter selects lines of the log. The zero value selects all.

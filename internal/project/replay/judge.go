@@ -72,7 +72,7 @@ func (r *run) projectAt(start string) *project {
 }
 
 func (c *conversation) judgeLine() {
-	if len(c.Transcript.Calls)+len(c.Results) == 0 {
+	if len(c.Calls)+len(c.Results) == 0 {
 		return
 	}
 	if c.project == nil {
@@ -84,7 +84,7 @@ func (c *conversation) judgeLine() {
 	if c.when, _ = time.Parse(time.RFC3339, c.Time); !c.when.IsZero() && c.when.Before(c.Since) {
 		return
 	}
-	for _, past := range c.Transcript.Calls {
+	for _, past := range c.Calls {
 		call, err := c.pack.Recall(past, client.Process{Dir: cmp.Or(c.Dir, c.project.root), Getenv: c.Getenv, Stat: os.Stat})
 		if err != nil {
 			c.Skipped.Unknown++ // the client has refused such a call by itself

@@ -76,7 +76,7 @@ func (l *lineReader) next() (line []byte, size int, err error) {
 }
 
 func (c *conversation) line(line []byte) {
-	c.Transcript.Calls, c.Results = nil, nil
+	c.Calls, c.Results = nil, nil
 	var syntax *json.SyntaxError
 	switch err := c.decode(line); {
 	case errors.As(err, &syntax):
