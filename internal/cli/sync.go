@@ -27,11 +27,11 @@ type syncResult struct {
 	Next     []string          `json:"next"`
 	Sources  []policy.Copy     `json:"sources,omitempty"`
 	Upgrade  *versionChange    `json:"upgrade,omitempty"`
+	// Exceptions holds the tables that except adds.
+	Exceptions []string `json:"exceptions,omitempty"`
 
 	// clashes is what init announced before it wrote.
 	clashes []finding.Finding
-	// Exceptions holds the tables that except adds.
-	Exceptions []string `json:"exceptions,omitempty"`
 }
 
 type change struct {
