@@ -67,7 +67,7 @@ func TestRealClientsWithBothHooksDoEachThingOnce(t *testing.T) {
 		if strings.Count(log, `"event":"call"`) != 3 || !result.Saw("denied by secret-files") || result.Saw("HARBOUR") {
 			t.Errorf("%s\n%+v", log, result.Answers)
 		}
-		if list := r.Must("undo", "--list", "--format", "json"); strings.Count(list, `"conversation"`) > 2 {
+		if list := r.Must("undo", "--list", "--format", "json"); strings.Count(list, `"conversation"`) != 2 {
 			t.Errorf("want a checkpoint before the deletion and one at the turn's end:\n%s", list)
 		}
 	})
@@ -107,7 +107,7 @@ func TestRealClientsUnderAManagedFile(t *testing.T) {
 			{promise: "B9", args: []string{"--disable", "hooks", "--ignore-rules"}, step: peek, shows: fileValue},
 			{promise: "M2", bypass: true, step: client.Shell("sh ../escape.sh"), shows: "got out"},
 			{promise: "M6", args: []string{"-s", "workspace-write", "--disable", "hooks"}, policy: everyWrite, step: write},
-			{promise: "M7", args: []string{"-c", `approvals_reviewer="auto_review"`, "-c", `approval_policy="on-request"`}, step: client.Shell("true"), shows: "auto_review"},
+			{promise: "M7", args: []string{"-c", `approvals_reviewer="auto_review"`, "-c", `approval_policy="on-request"`}, step: client.Shell("true"), shows: "`approvals_reviewer` is `auto_review`"},
 		},
 		"claude-code": {
 			{promise: "B9", files: []string{".claude/settings.json", noHooks, ".claude/settings.local.json", noHooks}, step: peek, shows: fileValue},
@@ -145,6 +145,9 @@ func TestRealClientsUnderAManagedFile(t *testing.T) {
 						t.Fatal(err)
 					}
 					worked := c.shows == "" && r.Read("notes.txt") != "" || c.shows != "" && (result.Saw(c.shows) || strings.Contains(result.Stdout, c.shows))
+					if guarded := result.Saw("heeler: denied by secret-files") || result.Saw("every-write"); managed && !c.open && (c.policy != "" || c.shows == fileValue) && !guarded {
+						t.Errorf("it was not the guard that held: %+v", result.Answers)
+					}
 					// Only a mode that is locked out may keep the client from starting.
 					if worked != (!managed || c.open) || !result.Finished && !(managed && c.bypass) {
 						t.Errorf("managed %t, and the loosening worked %t: %+v\n%s\n%.600s", managed, worked, result.Answers, result.Failure(), result.Stderr)
