@@ -79,7 +79,7 @@ func (s *Spec) Diagnose(p *Project, w *Workstation) Diagnosis {
 		return d.Diagnosis
 	}
 	d.Add(If(u.Unseen != "", finding.New(finding.Notice, "trust-unknown", "%s cannot be seen from outside", u.Unseen).Fixed("%s", u.ToDo))...)
-	if s.Hooks.UserFile != "" {
+	if s.Hooks.forUser(p) {
 		d.userHook()
 	}
 	d.start(u.Lost(w))

@@ -16,7 +16,9 @@ type Hooks struct {
 	// File holds the project's hooks, and UserFile, in the user's folder, those that
 	// run in every project. It is empty where the client has none such.
 	File, UserFile string
-	Shim           Shim
+	// UserSince is the first policy version that has the user-level hooks, if not all do.
+	UserSince int
+	Shim      Shim
 	// Events has the one before every tool call first.
 	Events []HookEvent
 	// Define returns a hook as the client wants it written, in the list under "hooks"
@@ -136,6 +138,11 @@ func ByEvent(handlers []Handler, define func(Handler) settings.Table) settings.T
 // Group returns a hook in the form that Claude Code introduced and others took up.
 func (h Handler) Group(hook settings.Table) settings.Table {
 	return append(If(h.Matcher != "", Table("matcher", h.Matcher)...), Table("hooks", settings.List{hook})...)
+}
+
+// forUser reports whether a project has user-level hooks.
+func (h *Hooks) forUser(p *Project) bool {
+	return h.UserFile != "" && (p.Bare || p.Policy.Version >= h.UserSince)
 }
 
 // UserEntries returns the user-level hooks, as they are written in the user's folder.

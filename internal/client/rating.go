@@ -110,6 +110,8 @@ type Claim struct {
 	Grade
 	Channels map[Channel]Grade `toml:"channel"`
 	Evidence Evidence          `toml:"evidence"`
+	// ManagedEvidence takes its place where the organisation-level file is deployed.
+	ManagedEvidence Evidence `toml:"managed_evidence"`
 	// How names the mechanism, or for an Unavailable promise the substitute.
 	How string `toml:"how"`
 }

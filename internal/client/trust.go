@@ -95,7 +95,7 @@ func (t *Trust) Note(format string, args ...any) {
 // Trust returns what the user's own configuration should hold.
 func (s *Spec) Trust(p *Project, w *Workstation) (Trust, error) {
 	var t Trust
-	hooked := s.Hooks.UserFile != ""
+	hooked := s.Hooks.forUser(p)
 	if hooked {
 		t.Dir = s.User.Dir.Path(w)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"heeler/internal/client"
+	"heeler/internal/client/registry"
 	"heeler/internal/fsys"
 	"heeler/internal/guard/inforce"
 	"heeler/internal/policy"
@@ -48,6 +49,7 @@ type Personal struct {
 	Loosens []string
 
 	places inforce.Places
+	home   *client.Workstation
 	text   []byte
 	blocks bool
 }
@@ -133,13 +135,17 @@ func UninstallPersonal(purge bool, getenv func(string) string) (*Personal, error
 		plan.Action = "delete"
 	}
 	var err error
-	plan.Plans, err = distrust(client.NewWorkstation(places.Home, places.Home, getenv), personalOwner)
+	plan.home = client.NewWorkstation(places.Home, places.Home, getenv)
+	plan.Plans, err = distrust(plan.home, personalOwner)
 	return plan, err
 }
 
 // Uninstall takes the hooks out first, so that an interrupted run can be repeated.
 func (plan *Personal) Uninstall() error {
 	err := errors.Join(applyAll(plan.Plans), removeIfThere(plan.marker()))
+	if err == nil {
+		err = plan.reopen()
+	}
 	if err == nil && plan.Action == "delete" {
 		err = removeIfThere(plan.File)
 	}
@@ -152,6 +158,33 @@ func (plan *Personal) Uninstall() error {
 		}
 	}
 	return plan.places.EndPersonal()
+}
+
+// reopen gives the hooks that stay for trusted checkouts the text that they had before.
+// Only an owner can rewrite an entry, so it claims them once more, and lets go again.
+func (plan *Personal) reopen() error {
+	w := plan.home
+	marked := slices.DeleteFunc(plan.places.Clients(), func(name string) bool {
+		pack, err := registry.Find(name)
+		return err != nil || !bytes.Contains(pack.User.Dir.Config(w, pack.Hooks.UserFile).Data, []byte(client.BlockMarker))
+	})
+	if len(marked) == 0 {
+		return nil
+	}
+	pol, err := policy.Parse(w.Root, []byte(personalStarter))
+	if err != nil {
+		return err
+	}
+	p, err := Bare(pol, marked)
+	if err != nil {
+		return err
+	}
+	p.owner = personalOwner
+	plans, err := p.TrustAll(w)
+	if err = errors.Join(err, applyAll(plans)); err == nil {
+		plans, err = distrust(w, personalOwner)
+	}
+	return errors.Join(err, applyAll(plans))
 }
 
 // applyAll goes on after one client's failure, so that the others are served.

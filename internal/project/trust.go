@@ -67,7 +67,7 @@ func (p *Project) Trust(pack client.Pack, w *client.Workstation) (*TrustPlan, er
 	}
 	// The user-level hooks are shared with the personal policy, which may want them closed.
 	wanted, owner := p.Project, cmp.Or(p.owner, w.Root)
-	if inforce.PlacesOf(w.Getenv).Clients() != nil {
+	if owner != personalOwner && slices.Contains(inforce.PlacesOf(w.Getenv).Clients(), pack.Name()) {
 		wanted.Outside = client.BlockIfMarked
 	}
 	trust, err := pack.Trust(&wanted, &local)

@@ -3,6 +3,7 @@ package conformance
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -131,6 +132,12 @@ func TestRealClientsUnderAManagedFile(t *testing.T) {
 		},
 	}
 	eachRealClient(t, func(t *testing.T, pack client.Pack) {
+		for id, claim := range pack.Manifest().Promises {
+			shown := func(c loosening) bool { return c.promise == id && c.open == (claim.Rating != client.Enforced) }
+			if claim.ManagedEvidence == client.Measured && !slices.ContainsFunc(cases[pack.Name()], shown) {
+				t.Errorf("%s ships as measured under the managed file, but no case shows it", id)
+			}
+		}
 		for _, c := range cases[pack.Name()] {
 			t.Run(c.promise, func(t *testing.T) {
 				for _, managed := range []bool{false, true} {

@@ -111,7 +111,7 @@ var Spec = &client.Spec{
 
 // The guard has no matcher, since a lone "*" does not compile.
 var hooks = client.Hooks{
-	File: hooksFile, UserFile: "hooks/heeler.json", Shim: client.Shim{Client: "kiro", BlocksByExit: true}, EventKey: "trigger", Dropped: client.Config.NotPlainJSON,
+	File: hooksFile, UserFile: "hooks/heeler.json", UserSince: 2, Shim: client.Shim{Client: "kiro", BlocksByExit: true}, EventKey: "trigger", Dropped: client.Config.NotPlainJSON,
 	Events: []client.HookEvent{
 		{Name: "PreToolUse", In: client.Everywhere, Note: client.PlainText, Why: "guards a start in a subfolder, on the releases that load a user's hooks" + client.Silent},
 		{Name: "SessionStart", Kind: client.StartEvent, In: client.InProject, Note: client.PlainText},

@@ -78,6 +78,9 @@ func (r rater) row(promise Promise) Row {
 		return Row{Promise: promise, Rating: client.Unavailable, Evidence: client.Unknown, How: "None known.", Why: "It has not been looked at."}
 	}
 	row := Row{Promise: promise, Rating: client.Enforced, Evidence: claim.Evidence, How: claim.How}
+	if r.managed {
+		row.Evidence = cmp.Or(claim.ManagedEvidence, row.Evidence)
+	}
 	closable := true
 	weigh := func(g client.Grade) client.Grade {
 		g, fixes := r.grade(g)
