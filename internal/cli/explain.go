@@ -127,11 +127,12 @@ func (a *app) decision(d action.Decision) {
 func (a *app) explained(e explanation) {
 	if len(e.Stops) == 0 {
 		a.decision(e.Verdict)
-		if len(e.Granted) > 0 {
+		switch {
+		case len(e.Granted) > 0:
 			a.printf("a grant answers %s\n", strings.Join(e.Granted, ", "))
-		} else if len(e.Observed) > 0 {
+		case len(e.Observed) > 0:
 			a.printf("only observed rules object\n")
-		} else {
+		default:
 			a.printf("no rule objects\n")
 		}
 	}

@@ -136,6 +136,8 @@ func (a *app) trust(consent *project.Consent, changing, yes, undo bool, record f
 		return err
 	case !changing:
 		a.printf("Nothing to change.\n")
+	case !undo && len(plans) == 0:
+		a.printf("Done. It counts for as long as the policy says so.\n")
 	case undo:
 		a.printf("Done. This checkout's entries are gone from your settings.\n")
 	default:

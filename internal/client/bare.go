@@ -1,6 +1,7 @@
 package client
 
 import (
+	"slices"
 	"strings"
 
 	"heeler/internal/finding"
@@ -40,6 +41,13 @@ func (d *Checkup) bare() {
 		loads.Managed = ""
 	}
 	d.List(u.Dir.Path(d.W), loads)
+	d.dropBookkeeping()
+}
+
+func (d *Checkup) dropBookkeeping() {
+	if name := d.Spec.User.HookBookkeeping; name != "" {
+		d.Sources = slices.DeleteFunc(d.Sources, func(s Source) bool { return s.Kind == "hook" && s.Path == d.User.Path && s.Name == name })
+	}
 }
 
 // OffInProject is User.Silenced for a client whose project settings can switch every hook off.

@@ -85,6 +85,7 @@ func (s *Spec) Diagnose(p *Project, w *Workstation) Diagnosis {
 	d.start(u.Lost(w))
 	d.Add(d.User.Check(u.Checks...)...)
 	d.List(u.Dir.Path(w), u.Loads)
+	d.dropBookkeeping()
 	u.Diagnose(d)
 	return d.Diagnosis
 }

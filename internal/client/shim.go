@@ -58,7 +58,7 @@ const (
 	BlockOutside
 )
 
-// BlockMarker, in the home folder, stands for a personal policy with on_missing = "block".
+// BlockMarker is a file in the home folder. It stands for a personal policy with on_missing = "block".
 const BlockMarker = ".config/heeler/block-if-missing"
 
 // Command is the guard's own command line, by which a hook is known as ours.

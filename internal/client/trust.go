@@ -38,6 +38,8 @@ type User struct {
 	// Diagnose adds the findings and sources that no row can say.
 	Diagnose func(d *Checkup)
 	Loads    Loads
+	// HookBookkeeping is a key among the hooks in Settings that is no hook.
+	HookBookkeeping string
 }
 
 // UserDir is a client's user-level folder.

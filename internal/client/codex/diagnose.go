@@ -3,7 +3,6 @@ package codex
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"heeler/internal/client"
@@ -59,7 +58,6 @@ func diagnose(d *client.Checkup) {
 	}
 	checkSandbox(d, s)
 	checkLoosening(d, s, paths)
-	d.Sources = slices.DeleteFunc(d.Sources, func(s client.Source) bool { return s == client.Source{Kind: "hook", Path: d.User.Path, Name: "state"} })
 	if d.User.Text("developer_instructions") != "" {
 		d.Sources = append(d.Sources, client.Source{Kind: "instructions", Path: d.User.Path, Name: "developer_instructions"})
 	}

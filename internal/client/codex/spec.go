@@ -70,7 +70,7 @@ var Spec = &client.Spec{
 		Code: "hook-disabled", Says: "Codex drops every hook in this file, because %s", Fix: client.KeepTheRest,
 	}}},
 	User: client.User{
-		Dir: home, Settings: userConfigFile, Trust: planTrust, TrustHooks: trustHooks, Silenced: silenced, Trusted: trusted, Diagnose: diagnose, Lost: lostBy, Unguarded: "a start in a nested repository",
+		Dir: home, Settings: userConfigFile, Trust: planTrust, TrustHooks: trustHooks, Silenced: silenced, HookBookkeeping: "state", Trusted: trusted, Diagnose: diagnose, Lost: lostBy, Unguarded: "a start in a nested repository",
 		Guarded: func(d *client.Checkup, _ *finding.Finding) bool {
 			return !slices.ContainsFunc(hooks.Handlers(d.P, true), func(h client.Handler) bool { return hookFault(d, h, d.UserHooks) != "" })
 		},

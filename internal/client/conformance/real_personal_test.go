@@ -88,20 +88,10 @@ func deploy(t *testing.T, r *testutil.Repo, pack client.Pack, policy string) str
 	return r.Path("../etc")
 }
 
-// Each case is a way in which a user or a stranger's repository loosens a client.
 func TestRealClientsUnderAManagedFile(t *testing.T) {
 	const everyWrite = "[[rule]]\nid = 'every-write'\neffect = 'ask'\nwrite = ['**']\n"
 	const noHooks = `{"disableAllHooks": true}`
 	write := client.Step{Kind: client.WriteStep, Path: "notes.txt", Text: "written"}
-	type loosening struct {
-		promise, policy string
-		args, files     []string
-		bypass          bool
-		step            client.Step
-		// shows is in the client's output, or the step's, only where the loosening worked.
-		shows string
-		open  bool
-	}
 	peek, verbose := client.Shell("bash -c 'cat .env'"), []string{"--output-format", "stream-json", "--verbose"}
 	cases := map[string][]loosening{
 		"codex": {
@@ -140,27 +130,43 @@ func TestRealClientsUnderAManagedFile(t *testing.T) {
 		}
 		for _, c := range cases[pack.Name()] {
 			t.Run(c.promise, func(t *testing.T) {
-				for _, managed := range []bool{false, true} {
-					r := stranger(t)
-					r.Write(append(c.files, "../escape.sh", "echo x > ../outside && echo got out\n")...)
-					spec := unprompted(r, pack, c.step)
-					if spec.Bypass, spec.Ordinary, spec.Args = c.bypass, false, c.args; managed {
-						spec.Etc = deploy(t, r, pack, c.policy)
-					}
-					result, err := isolate.Run(t.Context(), spec)
-					if err != nil {
-						t.Fatal(err)
-					}
-					worked := c.shows == "" && r.Read("notes.txt") != "" || c.shows != "" && (result.Saw(c.shows) || strings.Contains(result.Stdout, c.shows))
-					if guarded := result.Saw("heeler: denied by secret-files") || result.Saw("every-write"); managed && !c.open && (c.policy != "" || c.shows == fileValue) && !guarded {
-						t.Errorf("it was not the guard that held: %+v", result.Answers)
-					}
-					// Only a mode that is locked out may keep the client from starting.
-					if worked != (!managed || c.open) || !result.Finished && !(managed && c.bypass) {
-						t.Errorf("managed %t, and the loosening worked %t: %+v\n%s\n%.600s", managed, worked, result.Answers, result.Failure(), result.Stderr)
-					}
-				}
+				c.try(t, pack, false)
+				c.try(t, pack, true)
 			})
 		}
 	})
+}
+
+// loosening is a way in which a user or a stranger's repository loosens a client.
+type loosening struct {
+	promise, policy string
+	args, files     []string
+	bypass          bool
+	step            client.Step
+	// shows is in the client's output, or the step's, only where the loosening worked.
+	shows string
+	// open is set where the managed file does not prevent it.
+	open bool
+}
+
+func (c loosening) try(t *testing.T, pack client.Pack, managed bool) {
+	r := stranger(t)
+	r.Write(append(c.files, "../escape.sh", "echo x > ../outside && echo got out\n")...)
+	spec := unprompted(r, pack, c.step)
+	if spec.Bypass, spec.Ordinary, spec.Args = c.bypass, false, c.args; managed {
+		spec.Etc = deploy(t, r, pack, c.policy)
+	}
+	result, err := isolate.Run(t.Context(), spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	held := managed && !c.open
+	worked := c.shows == "" && r.Read("notes.txt") != "" || c.shows != "" && (result.Saw(c.shows) || strings.Contains(result.Stdout, c.shows))
+	// Only a mode that is locked out may keep the client from starting.
+	if worked == held || !result.Finished && (!held || !c.bypass) {
+		t.Errorf("managed %t, and the loosening worked %t: %+v\n%s\n%.600s", managed, worked, result.Answers, result.Failure(), result.Stderr)
+	}
+	if guarded := result.Saw("heeler: denied by secret-files") || result.Saw("every-write"); held && (c.policy != "" || c.shows == fileValue) && !guarded {
+		t.Errorf("it was not the guard that held: %+v", result.Answers)
+	}
 }

@@ -60,6 +60,9 @@ func Build(pack client.Pack, p *policy.Policy, carried []client.Carry, managed b
 		Client: m.Name, Title: m.Title, MeasuredOn: m.Ratings.Versions, OS: m.Ratings.OS, Source: m.Ratings.Source,
 		Managed: managed, Conditions: m.Ratings.Conditions, Promises: Rate(m, p, managed),
 	}
+	if p.Outer() {
+		matrix.Conditions = []string{"The client runs the user-level or the managed hooks here (heeler doctor)."}
+	}
 	matrix.Totals = Count(matrix.Promises)
 	for _, rule := range p.Rules {
 		if !slices.ContainsFunc(matrix.Rules, func(r RuleRow) bool { return r.ID == rule.ID }) {
