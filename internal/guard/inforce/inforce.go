@@ -61,7 +61,7 @@ func At(dir string, getenv func(string) string) *Set {
 	if s.Personal == "" && s.Machine == "" {
 		return s
 	}
-	root := git.Top(resolved)
+	root := checkoutOf(resolved)
 	if root == "" || s.holdsHome(root) {
 		root = cmp.Or(append(slices.Clone(s.Roots), resolved)...)
 	}
@@ -74,6 +74,18 @@ func At(dir string, getenv func(string) string) *Set {
 		}
 	}
 	return s
+}
+
+// checkoutOf is git.Top, but passes over an empty .git, which a sandbox may leave anywhere.
+func checkoutOf(dir string) string {
+	top := git.Top(dir)
+	if _, own := git.GitDirs(top); top == "" || exists(filepath.Join(own, "HEAD")) {
+		return top
+	}
+	if filepath.Dir(top) == top {
+		return ""
+	}
+	return checkoutOf(filepath.Dir(top))
 }
 
 func (s *Set) holdsHome(dir string) bool {

@@ -224,3 +224,14 @@ func TestARecordOfFormat1Opens(t *testing.T) {
 		t.Error("a damaged record must not leave the checkout unguarded")
 	}
 }
+
+func TestAnEmptyGitFolderIsNoProject(t *testing.T) {
+	m := newMachine(t)
+	m.policies("-", "", "-")
+	if err := os.MkdirAll(m.path("repo/src/.git"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if roots := m.at("repo/src").Roots; !slices.Equal(roots, []string{m.path("repo")}) {
+		t.Errorf("got %v", roots)
+	}
+}
