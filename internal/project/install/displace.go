@@ -47,8 +47,9 @@ func (ed *editor) restore(slots []*slot) {
 	for _, s := range slots {
 		key, old := s.entry.Key, s.displaced
 		if _, taken := ed.doc.Get(key); taken || ed.doc.Obstacle(key) != nil {
-			ed.note("%s: there is no place to put back %s = %s", ed.t.name, s.entry.Label(), old.Text)
-		} else if old.Cuts == nil || !ed.doc.Paste(key, old.Cuts) {
+			continue // rescue finds it a place
+		}
+		if old.Cuts == nil || !ed.doc.Paste(key, old.Cuts) {
 			ed.doc.Add(key, settings.Other(old.Text), "")
 		}
 	}

@@ -27,6 +27,8 @@ type target struct {
 	mode fs.FileMode
 	// doc is after, parsed; nil until it is needed.
 	doc settings.Document
+	// shelters says that the file is for something displaced, and has no slots.
+	shelters bool
 }
 
 type slotID struct {
@@ -184,6 +186,9 @@ func (p *planner) addLocked(r record) {
 	t, err := p.targetOf(r.entry())
 	if err != nil {
 		p.note("%q is named in the lock file but was left alone: %v", r.Path, causeOf(err))
+		if r.Displaced != nil {
+			p.strays = append(p.strays, stray{r.entry(), aside{r.Path, r.Displaced}})
+		}
 		return
 	}
 	if p.leaves(r) {
@@ -192,7 +197,7 @@ func (p *planner) addLocked(r record) {
 	s := t.slotFor(r.entry())
 	s.locked = append(s.locked, r)
 	if r.Displaced != nil {
-		s.displaced = r.Displaced
+		t.setAside(s, r.Path, r.Displaced)
 	}
 	if p.want.Owner != "" {
 		s.others = slices.DeleteFunc(union(s.others, r.Owners), p.reaches)

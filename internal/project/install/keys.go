@@ -196,7 +196,8 @@ func (ed *editor) clear(s *slot) error {
 		return nil
 	}
 	old, _ := ed.doc.Get(e.Key)
-	s.displaced, ed.changed = &displaced{Hash: hashValue(old), Text: s.found}, true
+	ed.changed = true
+	ed.t.setAside(s, ed.t.name, &displaced{Hash: hashValue(old), Text: s.found})
 	if _, swappable := ed.doc.Raw(e.Key); swappable && e.Kind == settings.Key {
 		return nil
 	}

@@ -57,6 +57,7 @@ type record struct {
 	Sign       string        `json:"sign,omitempty"`
 	Owners     []string      `json:"owners,omitempty"`
 	Hash       string        `json:"hash,omitempty"`
+	Meaning    string        `json:"meaning,omitempty"`
 	Executable bool          `json:"executable,omitempty"`
 	Seed       bool          `json:"seed,omitempty"`
 	Comment    string        `json:"comment,omitempty"`

@@ -58,31 +58,6 @@ func (l *lock) raise(other lock) {
 	}
 }
 
-// conflictSides returns the two files that git's conflict markers hold.
-func conflictSides(data []byte) (ours, theirs []byte, marked bool) {
-	inOurs, inTheirs := true, true
-	for line := range bytes.Lines(data) {
-		switch string(line[:min(len(line), 7)]) {
-		case "<<<<<<<":
-			inOurs, inTheirs, marked = true, false, true
-		case "|||||||":
-			inOurs, inTheirs = false, false
-		case "=======":
-			inOurs, inTheirs = false, true
-		case ">>>>>>>":
-			inOurs, inTheirs = true, true
-		default:
-			if inOurs {
-				ours = append(ours, line...)
-			}
-			if inTheirs {
-				theirs = append(theirs, line...)
-			}
-		}
-	}
-	return ours, theirs, marked
-}
-
 // salvage reads the lines of a damaged lock file that are still whole.
 func salvage(data []byte) lock {
 	var l lock

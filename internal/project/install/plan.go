@@ -34,6 +34,9 @@ type Want struct {
 	// Force replaces hand edits of Heeler's entries and displaces conflicting
 	// settings of the user's, which come back when the entry goes.
 	Force bool
+	// Meanings makes the lock file keep what each text says, so that it is known as
+	// Heeler's when a formatter has been over it and the want has moved on.
+	Meanings bool
 	// Former lists entries that Heeler may have installed but does not want now;
 	// on uninstall, what it would render. They are never written. They say where
 	// to look if the lock file is lost, and vouch for files without a header.

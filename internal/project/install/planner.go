@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"heeler/internal/fsys"
 	"heeler/internal/settings"
@@ -30,6 +31,9 @@ type planner struct {
 
 	targets       []*target
 	byRel, byPath map[string]*target
+	// settled names the files whose merge conflicts the plan resolves.
+	settled []string
+	strays  []stray
 }
 
 // Plan works out what it takes to bring the site to want. It writes nothing.
@@ -44,7 +48,7 @@ func (s Site) Plan(want Want) (*Plan, error) {
 		site: s, want: want, plan: &Plan{force: want.Force},
 		byRel: map[string]*target{}, byPath: map[string]*target{},
 	}
-	for _, step := range []func() error{p.readLock, p.gather, p.readTargets, p.editTargets} {
+	for _, step := range []func() error{p.readLock, p.gather, p.readTargets, p.editTargets, p.rescue} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -85,8 +89,13 @@ func (p *planner) readTargets() error {
 	if err := inParallel(p.targets, p.readTarget); err != nil {
 		return err
 	}
+	for _, t := range p.targets {
+		p.settle(t)
+	}
 	p.recovering = p.health == corrupt || p.health == absent && slices.ContainsFunc(p.targets, (*target).showsHeeler)
 	switch {
+	case len(p.settled) > 0:
+		p.plan.Recovered = "Heeler's entries have merge conflicts in " + strings.Join(p.settled, ", ") + "; they are written anew from the policy"
 	case p.health == conflicted:
 		p.plan.Recovered = "the lock file has merge conflicts; both sides were read"
 	case p.health == corrupt:
@@ -106,7 +115,9 @@ func (p *planner) readTarget(t *target) (err error) {
 	switch {
 	case t.renames == nil && !slices.ContainsFunc(t.slots, func(s *slot) bool { return !s.stays() }):
 	case t.info != nil && t.info.IsDir() && !slices.ContainsFunc(t.slots, func(s *slot) bool { return s.wanted }):
-		t.slots = nil // a folder has taken the place of an unwanted file
+		for _, s := range t.slots { // a folder has taken the place of an unwanted file
+			s.locked, s.former, s.others = nil, false, nil
+		}
 	default:
 		t.before, err = t.read()
 		t.after = t.before
@@ -201,7 +212,7 @@ func (p *planner) finish() {
 }
 
 func (t *target) write() write {
-	w := write{Change: Change{Path: t.name, Before: t.before, After: t.after}, rel: t.rel, path: t.path, info: t.info, mode: t.mode, precious: t.renames != nil}
+	w := write{Change: Change{Path: t.name, Before: t.before, After: t.after}, rel: t.rel, path: t.path, info: t.info, mode: t.mode, precious: t.renames != nil || t.shelters}
 	for _, s := range t.slots {
 		w.precious = w.precious || s.entry.Kind != settings.File || s.displaced != nil
 	}

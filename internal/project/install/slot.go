@@ -16,11 +16,17 @@ type slot struct {
 	wanted, former bool
 	// hash is that of entry's content, if it is wanted or former.
 	hash string
+	// meaning is the digest of what a wanted text says, if the lock file keeps that.
+	meaning string
 	// locked has several records after a merge conflict or an interrupted run.
 	locked []record
 	// others are the owners beyond the reach of this plan.
-	others    []string
+	others []string
+	// asides holds all that was displaced here, and displaced the one that returns here.
+	asides    []aside
 	displaced *displaced
+	// merged says that the file had merge conflicts in Heeler's entries.
+	merged bool
 
 	state State // empty if the plan has nothing to say
 	line  int
@@ -70,7 +76,7 @@ func (p *planner) judge(s *slot, seen sight) {
 	locked := len(s.locked) > 0
 	equal := seen.present && seen.hash == s.hash
 	if !locked && seen.present {
-		s.adopted = seen.marked && (equal || p.lost()) || equal && p.recovering && !seen.unmarked
+		s.adopted = seen.marked && (equal || p.lost() || s.merged) || equal && p.recovering && !seen.unmarked
 	}
 	known := s.adopted || s.lockedAs(seen.hash) || p.torn(s)
 	switch {
@@ -104,7 +110,10 @@ func (p *planner) lost() bool { return p.health == absent || p.health == corrupt
 // torn reports whether two merged branches both changed the entry. What git made
 // of it on disk then matches neither record, and is no hand edit.
 func (p *planner) torn(s *slot) bool {
-	return p.health == conflicted && slices.ContainsFunc(s.locked, func(r record) bool { return r.Hash != s.locked[0].Hash })
+	if s.merged && len(s.entry.Key) == 0 {
+		return true
+	}
+	return (p.health == conflicted || s.merged) && slices.ContainsFunc(s.locked, func(r record) bool { return r.Hash != s.locked[0].Hash })
 }
 
 // writes reports whether the plan puts the wanted content in s.
@@ -136,12 +145,12 @@ func (p *planner) records(s *slot) []record {
 		e := s.entry
 		r := record{
 			Path: e.Path, Kind: e.Kind, Key: e.Key, Name: e.Name, Sign: e.Sign, Hash: s.hash,
-			Owners: union(e.Owners, s.others), Executable: e.Executable, Seed: e.Seed, Displaced: s.displaced,
+			Owners: union(e.Owners, s.others), Executable: e.Executable, Seed: e.Seed, Meaning: s.meaning,
 		}
 		if settings.IsTOML(e.Path) && e.Kind == settings.Key {
 			r.Comment = e.Comment
 		}
-		return []record{r}
+		return s.withAsides(r)
 	case s.state == "" || p.removes(s):
 		return nil
 	}

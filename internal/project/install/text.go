@@ -57,7 +57,7 @@ func (p *planner) editWhole(t *target) error {
 		switch {
 		case p.writes(s):
 			if s.state == Conflict {
-				s.displaced = displaceFile(t, s.seen)
+				t.setAside(s, t.name, displaceFile(t, s.seen))
 			}
 			t.putWhole(s)
 		case !p.removes(s):
@@ -67,7 +67,7 @@ func (p *planner) editWhole(t *target) error {
 				s.state = Conflict // the record holds a file of the user's, so it stays
 			}
 		case s.displaced != nil:
-			t.after = append(append([]byte{}, s.displaced.Text...), s.displaced.Data...)
+			t.after = s.displaced.content()
 			t.mode = withExecutable(t.mode, s.displaced.Executable)
 		case len(t.after) > 0 || s.lockedAs(s.seen) && p.vouchedFor(t, s):
 			t.after = nil
@@ -85,6 +85,10 @@ func (p *planner) judgeWhole(t *target, s *slot) {
 	if s.hash == "" || !bytes.Equal(t.after, text) {
 		seen.hash = hashFile(t.rel, t.after)
 	}
+	if seen.present && (seen.marked || len(s.locked) > 0) && (s.displaced == nil || s.displaced.Hash != seen.hash) {
+		seen.hash = s.seeThrough(t.rel, t.after, text, seen.hash)
+	}
+	p.noteMeaning(s, t.rel, text)
 	// Generated files are not flushed one by one, so a power cut can leave one empty.
 	if len(t.after) == 0 && len(s.locked) > 0 && s.hash != seen.hash && (s.displaced == nil || s.displaced.Hash != seen.hash) {
 		seen.present = false
@@ -169,12 +173,14 @@ func (p *planner) editBlock(t *target) error {
 		if err != nil {
 			return settings.Unparsable(t.name, err)
 		}
+		text := doc.Render(s.entry.Text)
 		if s.wanted || s.former {
-			s.hash = hashBlock(doc.Render(s.entry.Text))
+			s.hash = hashBlock(text)
 		}
+		p.noteMeaning(s, t.rel, []byte(text))
 		seen := sight{present: doc.Found(), marked: doc.Signed()}
 		if seen.present {
-			seen.hash, s.line = hashBlock(doc.Content()), doc.Line()
+			seen.hash, s.line = s.seeThrough(t.rel, []byte(doc.Content()), []byte(text), hashBlock(doc.Content())), doc.Line()
 		}
 		if p.judge(s, seen); s.state == Conflict {
 			s.state = Edited // the markers are Heeler's, whatever stands between them

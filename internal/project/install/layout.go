@@ -1,0 +1,40 @@
+package install
+
+import (
+	"heeler/internal/settings/meaning"
+)
+
+// seeThrough returns the hash by which a text on disk counts: that of the wanted
+// or a locked text if a formatter has only laid it out anew, and else its own.
+func (s *slot) seeThrough(name string, found, wanted []byte, hash string) string {
+	if hash == s.hash || s.lockedAs(hash) {
+		return hash
+	}
+	said := meaning.Of(name, found)
+	if said == "" {
+		return hash
+	}
+	if s.hash != "" && said == meaning.Of(name, wanted) {
+		return s.hash
+	}
+	for _, r := range s.locked {
+		if r.Meaning == said {
+			return r.Hash
+		}
+	}
+	return hash
+}
+
+// noteMeaning keeps what the wanted text says, for when it is wanted no longer.
+func (p *planner) noteMeaning(s *slot, name string, wanted []byte) {
+	if !p.want.Meanings || !s.wanted {
+		return
+	}
+	for _, r := range s.locked {
+		if r.Hash == s.hash && r.Meaning != "" {
+			s.meaning = r.Meaning
+			return
+		}
+	}
+	s.meaning = meaning.Of(name, wanted)
+}
