@@ -21,10 +21,6 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v6
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
     # Inputs arrive as variables, so that none is ever read as shell.
     - shell: bash
       env:
@@ -32,8 +28,20 @@ runs:
         STRICT: ${{ inputs.strict }}
         AGAINST: ${{ inputs.against }}
         SARIF_FILE: ${{ inputs.sarif-file }}
+        # Any Go from 1.21 fetches the one that go.mod names, for this step alone.
+        GOTOOLCHAIN: auto
+        GOMODCACHE: ${{ runner.temp }}/heeler-modules
+        GOFLAGS: -modcacherw
       run: |
-        GOBIN="$RUNNER_TEMP/heeler" CGO_ENABLED=0 go -C "$GITHUB_ACTION_PATH" install ./cmd/heeler
+        go=go
+        for found in "$(command -v go)" "${RUNNER_TOOL_CACHE:-}"/go/*/*/bin/go; do
+          if [[ -x $found && $("$found" env GOTOOLCHAIN) ]]; then go=$found; break; fi
+        done
+        if ! command -v "$go" >/dev/null; then
+          echo "::error::Building Heeler needs Go 1.21 or later. Run actions/setup-go before this action."
+          exit 2
+        fi
+        GOOS='' GOARCH='' GOWORK=off GOBIN="$RUNNER_TEMP/heeler" CGO_ENABLED=0 "$go" -C "$GITHUB_ACTION_PATH" install ./cmd/heeler
         echo "$RUNNER_TEMP/heeler" >>"$GITHUB_PATH"
         check=("$RUNNER_TEMP/heeler/heeler" -C "$DIRECTORY" check "--strict=$STRICT")
         if [[ -n $AGAINST ]]; then

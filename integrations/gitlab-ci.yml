@@ -3,6 +3,10 @@
 heeler:
   stage: test
   image: buildpack-deps:stable-scm
+  # Only a merge request's own pipeline knows the base to compare with.
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH || $CI_COMMIT_TAG
   script:
     - sh ci/install-locked.sh "$HOME/.local/bin"
     - export PATH="$HOME/.local/bin:$PATH"

@@ -88,8 +88,16 @@ func TestAReleaseServesAgentsAndGitLab(t *testing.T) {
 		t.Errorf("the archive holds:\n%s", out)
 	}
 
-	var gitlab struct{ Heeler struct{ Script []string } }
+	var gitlab struct {
+		Heeler struct {
+			Script []string
+			Rules  []struct{ If string }
+		}
+	}
 	decodeYAML(t, "integrations/gitlab-ci.yml", &gitlab)
+	if rules := gitlab.Heeler.Rules; len(rules) == 0 || rules[0].If != `$CI_PIPELINE_SOURCE == "merge_request_event"` {
+		t.Errorf("the job does not run on merge requests: %v", rules)
+	}
 	job := strings.Join(gitlab.Heeler.Script, "\n")
 	r.Git("remote", "add", "origin", r.Root)
 	base := loosen(r)
@@ -107,16 +115,21 @@ func TestAReleaseServesAgentsAndGitLab(t *testing.T) {
 
 func TestTheActionAndThePreCommitHook(t *testing.T) {
 	var action struct {
-		Runs struct{ Steps []struct{ Run string } }
+		Runs struct{ Steps []struct{ Run, Uses string } }
 	}
 	decodeYAML(t, "action.yml", &action)
+	for _, step := range action.Runs.Steps {
+		if step.Uses != "" || strings.Contains(step.Run, "GITHUB_ENV") {
+			t.Errorf("a step may change the tools of the caller's later steps: %+v", step)
+		}
+	}
 	r := exampleRepo(t).Govern("", "codex")
 	base := loosen(r)
 	r.Git("clone", "--quiet", "--depth", "1", "file://"+r.Root, "../checkout")
 	build(t, r.Path("../checkout"), []string{
 		"RUNNER_TEMP=" + r.Home, "GITHUB_PATH=" + r.Home + "/path", "GITHUB_ACTION_PATH=" + testutil.Root(),
-		"DIRECTORY=.", "STRICT=false", "AGAINST=" + base, "SARIF_FILE=out.sarif",
-	}, "bash", "-c", `bash -eo pipefail -c "$0"; [ $? = 1 ]`, action.Runs.Steps[1].Run)
+		"GOOS=plan9", "DIRECTORY=.", "STRICT=false", "AGAINST=" + base, "SARIF_FILE=out.sarif",
+	}, "bash", "-c", `bash -eo pipefail -c "$0"; [ $? = 1 ]`, action.Runs.Steps[0].Run)
 	if sarif := r.Read("../checkout/out.sarif"); !strings.Contains(sarif, "policy-loosened") {
 		t.Errorf("the action wrote:\n%s", sarif)
 	}

@@ -93,6 +93,9 @@ type Tree struct {
 	// Confirm, if set, has the last word on a file. It may be slow, so it is
 	// asked only about files that a rule covers.
 	Confirm func(path string) bool `json:"-"`
+	// Enters, if set, says whether any file is reached in a folder that a tool fills,
+	// such as node_modules. It may be slow too.
+	Enters func(folder string) bool `json:"-"`
 	// Partial says that files are picked by name or age, so that deleting them
 	// does not empty the folder.
 	Partial bool

@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 
-	"heeler/internal/fsys"
 	"heeler/internal/settings"
 	"heeler/internal/settings/meaning"
 )

@@ -132,7 +132,7 @@ func (v *View) link(path string) string {
 	return target
 }
 
-// MaxEntries bounds a walk or a glob. It is a count and not a time, so that a
+// MaxEntries bounds a glob, or a list of files. It is a count and not a time, so that a
 // verdict does not depend on how busy the machine is.
 const MaxEntries = 400_000
 

@@ -141,6 +141,13 @@ func (c *Checkout) Tracks(name string) bool {
 	return found
 }
 
+// TracksIn reports whether the index has a file below the folder, given likewise.
+func (c *Checkout) TracksIn(folder string) bool {
+	rel, _ := fsys.Rel(folder, c.Top)
+	i, _ := slices.BinarySearch(c.Tracked(), rel+"/")
+	return i < len(c.tracked) && strings.HasPrefix(c.tracked[i], rel+"/")
+}
+
 // Contains reports whether the holders, with their ancestors, include every
 // commit but the merges that the others lead to.
 func (c *Checkout) Contains(holders, commits []string) bool {

@@ -34,6 +34,9 @@ type Env struct {
 	FS fsys.FS
 	// Git remembers git's answers, so an Env that has it serves one call only.
 	Git git.Checkouts
+
+	// walkLimit, if set, replaces maxWalk.
+	walkLimit int
 }
 
 // Moved is a folder that rules know by its Usual path from the home folder.

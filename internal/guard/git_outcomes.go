@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"heeler/internal/action"
+	"heeler/internal/fsys"
 	"heeler/internal/guard/forecast"
 	"heeler/internal/match"
 	"heeler/internal/policy"
@@ -64,7 +65,7 @@ func (j *judge) reached(e action.Effect) []string {
 		return nil
 	}
 	var all lister
-	if !j.disk.Walk(e.Path, e.Tree, &all) {
+	if j.disk.Walk(e.Path, e.Tree, &all) != nil || len(all) > fsys.MaxEntries {
 		return []string{e.Path}
 	}
 	var names []string
@@ -86,5 +87,5 @@ func (*lister) Enter(rel string, _ bool) (enter, wanted bool) {
 
 func (l *lister) Visit(rel string) bool {
 	*l = append(*l, rel)
-	return false
+	return len(*l) > fsys.MaxEntries
 }

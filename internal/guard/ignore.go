@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -17,13 +18,14 @@ type files struct {
 	*fsys.View
 	ignores   map[string]*ignoreFile
 	checkouts git.Checkouts
+	walkLimit int
 }
 
 func newFiles(env Env) *files {
 	if env.Git == nil {
 		env.Git = git.Checkouts{}
 	}
-	return &files{env.view(), map[string]*ignoreFile{}, env.Git}
+	return &files{env.view(), map[string]*ignoreFile{}, env.Git, cmp.Or(env.walkLimit, maxWalk)}
 }
 
 // ignoreFile holds the ignore rules of one folder, and leads to those above it.
@@ -36,6 +38,8 @@ type ignoreFile struct {
 type ignoreRule struct {
 	match.Glob
 	negated bool
+	// tail is how every name that it covers ends, which rules out most at once.
+	tail string
 }
 
 // ignoresAt returns the rules in force in a folder, or nil outside a repository.
@@ -60,16 +64,6 @@ func (v *files) ignoresAt(dir string) *ignoreFile {
 	return file
 }
 
-// enter is ignoresAt for a folder whose listing a walk already has, which
-// spares two system calls a folder.
-func (v *files) enter(dir string, above *ignoreFile, hasRules bool) *ignoreFile {
-	if hasRules {
-		return v.ignoresAt(dir)
-	}
-	v.ignores[dir] = above
-	return above
-}
-
 func (f *ignoreFile) load(v *files, name string) {
 	text, _ := v.Text(name)
 	for line := range strings.Lines(string(fsys.Normalize([]byte(text)))) {
@@ -80,7 +74,8 @@ func (f *ignoreFile) load(v *files, name string) {
 		line, negated := strings.CutPrefix(line, "!")
 		// Braces are plain characters to git.
 		line = strings.ReplaceAll(line, "{", `\{`)
-		f.rules = append(f.rules, ignoreRule{match.ParseGlob(line), negated})
+		glob := match.ParseGlob(line)
+		f.rules = append(f.rules, ignoreRule{glob, negated, glob.Text[strings.LastIndexAny(glob.Text, `*?]}\/`)+1:]})
 	}
 }
 
@@ -89,7 +84,7 @@ func (f *ignoreFile) hides(name string, dir bool) bool {
 	for ; f != nil; f = f.parent {
 		rel, _ := fsys.Rel(name, f.dir)
 		for _, rule := range slices.Backward(f.rules) {
-			if !rule.Home && globCovers(rule.Glob, rel, dir) {
+			if !rule.Home && strings.HasSuffix(name, rule.tail) && globCovers(rule.Glob, rel, dir) {
 				return !rule.negated
 			}
 		}

@@ -1,10 +1,13 @@
 package guard
 
 import (
-	"io/fs"
+	"errors"
+	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"heeler/internal/action"
 	"heeler/internal/fsys"
@@ -14,7 +17,8 @@ import (
 // treeVisitor steers a walk. Most files of a large tree are of no interest, so it
 // is asked first, and the tree's own filters are applied only to the rest.
 type treeVisitor interface {
-	// Wants reports whether a file may matter because of its name.
+	// Wants reports whether a file may matter because of its name. It is called
+	// from several goroutines at once.
 	Wants(name string) bool
 	// Enter says whether to go into a folder, and whether every file in it may
 	// matter. It learns whether that was so for the folder above.
@@ -39,19 +43,29 @@ type walk struct {
 	followed         map[string]bool
 }
 
+// maxWalk bounds a walk, in entries. It is a count and not a time, so that a
+// verdict does not depend on how busy the machine is. Opening a folder costs about
+// as much as folderCost entries.
+const (
+	maxWalk    = 5_000_000
+	folderCost = 10
+)
+
+var errTooMany = errors.New("there are too many")
+
 // Walk goes through the files below top that the tree reaches, the shallow
-// ones first. It reports false if it gave up at fsys.MaxEntries.
-func (v *files) Walk(top string, tree *action.Tree, visitor treeVisitor) (complete bool) {
+// ones first. An error says why it may have missed some.
+func (v *files) Walk(top string, tree *action.Tree, visitor treeVisitor) (missed error) {
 	w := walk{files: v, top: top, tree: tree, visitor: visitor, include: globs(tree.Include), exclude: globs(tree.Exclude)}
 	first := queued{whole: tree.Pick == nil}
 	enter, wanted := visitor.Enter("", false)
 	if first.wanted = wanted; !enter {
-		return true
+		return nil
 	}
 	if !first.whole {
 		choice := tree.Pick(action.Entry{Dir: true})
 		if first.whole = choice.Take && choice.Whole; choice.Prune && !first.whole {
-			return true
+			return nil
 		}
 	}
 	if tree.SkipIgnored {
@@ -61,40 +75,47 @@ func (v *files) Walk(top string, tree *action.Tree, visitor treeVisitor) (comple
 	for seen := 0; len(w.queue) > 0; {
 		batch := w.queue[:min(len(w.queue), batchSize)]
 		w.queue = w.queue[len(batch):]
-		for i, entries := range w.listAll(batch) {
-			if seen > fsys.MaxEntries {
-				return false
+		for i, listing := range w.listAll(batch) {
+			if seen > v.walkLimit {
+				return errTooMany
 			}
-			// Opening a folder costs about as much as ten entries.
-			seen += len(entries) + 10
-			if w.folder(batch[i], entries) {
-				return true
+			seen += listing.Total + folderCost
+			if w.folder(batch[i], listing.Entries) {
+				return nil
+			}
+			if listing.Err != nil && missed == nil {
+				missed = fmt.Errorf("%.200s cannot be listed: %s", fsys.Join(top, batch[i].rel), fsys.Cause(listing.Err))
 			}
 		}
 	}
-	return true
+	return missed
 }
 
 // A walk's time goes into system calls, so folders are listed side by side.
 // They are still gone through in order, and so with the same result.
 const (
-	batchSize        = 128
-	foldersPerLister = 32
+	batchSize        = 2048
+	foldersPerLister = 16
 )
 
-func (w *walk) listAll(batch []queued) [][]fs.DirEntry {
-	listings := make([][]fs.DirEntry, len(batch))
+func (w *walk) listAll(batch []queued) []fsys.Listing {
+	listings := make([]fsys.Listing, len(batch))
 	var listers sync.WaitGroup
-	for from := 0; from < len(batch); from += foldersPerLister {
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(batch)/foldersPerLister+1) {
 		listers.Go(func() {
-			for i := from; i < min(from+foldersPerLister, len(batch)); i++ {
-				listings[i] = w.List(fsys.Join(w.top, batch[i].rel))
+			for i := int(taken.Add(1)) - 1; i < len(batch); i = int(taken.Add(1)) - 1 {
+				listings[i] = w.Scan(fsys.Join(w.top, batch[i].rel), func(name string) bool {
+					return batch[i].wanted || setsIgnores(name) || w.visitor.Wants(name)
+				})
 			}
 		})
 	}
 	listers.Wait()
 	return listings
 }
+
+func setsIgnores(name string) bool { return name == ".gitignore" || name == ".git" }
 
 func globs(patterns []string) []match.Glob {
 	parsed := make([]match.Glob, len(patterns))
@@ -104,21 +125,19 @@ func globs(patterns []string) []match.Glob {
 	return parsed
 }
 
-func (w *walk) folder(at queued, entries []fs.DirEntry) (done bool) {
-	if w.tree.SkipIgnored && at.rel != "" {
-		hasRules := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" || e.Name() == ".git" })
-		at.ignores = w.enter(fsys.Join(w.top, at.rel), at.ignores, hasRules)
+func (w *walk) folder(at queued, entries []fsys.Entry) (done bool) {
+	if w.tree.SkipIgnored && at.rel != "" && slices.ContainsFunc(entries, func(e fsys.Entry) bool { return setsIgnores(e.Name) }) {
+		at.ignores = w.ignoresAt(fsys.Join(w.top, at.rel))
 	}
 	for _, found := range entries {
-		link := found.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
-		if !found.IsDir() && !link && !at.wanted && !w.visitor.Wants(found.Name()) {
+		if !found.Dir && !found.Link && !at.wanted && !w.visitor.Wants(found.Name) {
 			continue
 		}
-		entry := action.Entry{Rel: found.Name(), Dir: found.IsDir(), Link: link}
+		entry := action.Entry{Rel: found.Name, Dir: found.Dir, Link: found.Link}
 		if at.rel != "" {
 			entry.Rel = at.rel + "/" + entry.Rel
 		}
-		if w.entry(at, entry, found.Name()) {
+		if w.entry(at, entry, found.Name) {
 			return true
 		}
 	}
@@ -158,7 +177,7 @@ func (w *walk) entry(at queued, e action.Entry, name string) (done bool) {
 func (w *walk) reaches(at queued, e action.Entry, name, full string) bool {
 	covers := func(g match.Glob) bool { return globCovers(g, e.Rel, e.Dir) }
 	switch {
-	case slices.ContainsFunc(w.exclude, covers):
+	case slices.ContainsFunc(w.exclude, covers), e.Dir && w.tree.Enters != nil && match.Generated(name) && !w.tree.Enters(full):
 		return false
 	case slices.ContainsFunc(w.include, covers):
 		return true

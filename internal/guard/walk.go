@@ -83,13 +83,11 @@ func (j *judge) search(s *subject, rules []*policy.Rule, skipGenerated bool) {
 			patterns = append(patterns, j.walkPatterns(rule, s.Kind)...)
 		}
 		v := &visitor{judge: j, top: s, from: top, rules: rules, sieve: match.NewSieve(patterns), skipGenerated: skipGenerated}
-		complete := j.disk.Walk(top, s.Tree, v)
-		// A search that leaves out what git ignores has nearly nothing to find.
-		if !complete && s.Kind == action.Read && !s.Tree.SkipIgnored && s.Tree.Confirm == nil {
+		if missed := j.disk.Walk(top, s.Tree, v); missed != nil {
 			j.add(action.Stop{
 				Decision: action.Deny, Rule: Limit, Effect: s.Effect,
-				Cause:  fmt.Sprintf("%s would read more than %d files", j.actor(s.Effect), fsys.MaxEntries),
-				Reason: "The guard cannot tell whether a secret is among them.", Instead: "Name the folders that you need, or search with rg.",
+				Cause:  fmt.Sprintf("the files that %s would reach could not all be looked at: %v", j.actor(s.Effect), missed),
+				Reason: "The guard cannot tell whether a protected file is among them.", Instead: "Name the folders that you need.",
 			})
 		}
 		if len(v.objected) == 0 || v.denied {

@@ -5,6 +5,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -17,10 +18,12 @@ import (
 	"heeler/internal/guard/inforce"
 )
 
-// The limits of one call. The deadline is well inside client.HookTimeout.
+// The limits of one call. It has Deadline to arrive. The work on it is bounded by
+// counts, so a busy machine gets Patience, which still ends inside client.HookTimeout.
 const (
 	MaxEnvelope = 16 << 20
 	Deadline    = 5 * time.Second
+	Patience    = 25 * time.Second
 )
 
 // Hook is the guard as one client calls it.
@@ -33,7 +36,8 @@ type Hook struct {
 	User    bool
 	Process client.Process
 	Now     time.Time
-	// Deadline and CheckpointDeadline replace the constants, if set.
+	// Deadline and CheckpointDeadline replace the constants, if set, and Deadline
+	// shortens Patience in proportion.
 	Deadline, CheckpointDeadline time.Duration
 	// Heeler is the program that looks after checkpoints in the background, if any.
 	Heeler string
@@ -56,7 +60,8 @@ type decoded struct {
 // Run answers the envelope on stdin.
 func (h *Hook) Run(stdin io.Reader) client.Reply {
 	var progress atomic.Pointer[decoded]
-	progress.Store(&decoded{codec: h.Codec, event: h.Codec.Expected(h.Process)})
+	unread := &decoded{codec: h.Codec, event: h.Codec.Expected(h.Process)}
+	progress.Store(unread)
 	done := make(chan client.Reply, 1)
 	go func() {
 		defer func() {
@@ -68,16 +73,17 @@ func (h *Hook) Run(stdin io.Reader) client.Reply {
 		reserveStack(0)
 		done <- h.answer(stdin, &progress)
 	}()
-	deadline := h.Deadline
-	if deadline == 0 {
-		deadline = Deadline
-	}
-	select {
-	case reply := <-done:
-		return reply
-	case <-time.After(deadline):
-		cause := fmt.Sprintf("the call did not arrive whole, or could not be judged, within %v", deadline)
-		return h.fail(progress.Load(), "deadline", cause, "Try again, or split the call into smaller ones.")
+	step := cmp.Or(h.Deadline, Deadline)
+	for start := time.Now(); ; {
+		select {
+		case reply := <-done:
+			return reply
+		case <-time.After(step - time.Since(start)%step):
+		}
+		if waited := time.Since(start).Truncate(step); progress.Load() == unread || waited >= step*(Patience/Deadline) {
+			cause := fmt.Sprintf("the call did not arrive whole, or could not be judged, within %v", waited)
+			return h.fail(progress.Load(), "deadline", cause, "Try again, or split the call into smaller ones.")
+		}
 	}
 }
 

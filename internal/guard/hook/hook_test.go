@@ -78,6 +78,33 @@ func TestWhateverGoesWrongBlocks(t *testing.T) {
 	}
 }
 
+// slow takes its time over a call that has arrived, as a starved machine does.
+type slow struct {
+	client.Codec
+	by time.Duration
+}
+
+func (s slow) Decode(envelope []byte, p client.Process) (client.Event, error) {
+	time.Sleep(s.by)
+	return s.Codec.Decode(envelope, p)
+}
+
+func TestABusyMachineIsWaitedForButNotForEver(t *testing.T) {
+	if Patience >= client.HookTimeout*time.Second {
+		t.Error("the client would give up first, and run the call")
+	}
+	for deadline, c := range map[time.Duration]struct {
+		delay time.Duration
+		stops bool
+	}{time.Second: {1100 * time.Millisecond, false}, 20 * time.Millisecond: {time.Hour, true}} {
+		h, _ := newHook(t)
+		h.Codec, h.Deadline = slow{h.Codec, c.delay}, deadline
+		if out := string(h.Run(envelope("Bash", "ls")).Stdout); strings.Contains(out, "deadline") != c.stops {
+			t.Errorf("after %v: got %s", c.delay, out)
+		}
+	}
+}
+
 func TestLargeCallsAndByteOrderMarksPass(t *testing.T) {
 	h, _ := newHook(t)
 	h.Deadline = time.Minute

@@ -193,7 +193,8 @@ func (in *interpreter) gitFiles(c *call) {
 	case c.Has("--untracked", "--no-index"):
 		set.tree.SkipIgnored = true
 	default:
-		set.tree.Exclude = []string{".git/", "node_modules/"}
+		set.tree.Exclude = []string{".git/"}
+		set.tree.Enters = func(folder string) bool { return repo != nil && (repo.TracksIn(folder) || repo.Err != nil) }
 		set.tree.Confirm = func(name string) bool { return tracked(name) || repo != nil && repo.Err != nil }
 	}
 	set = set.narrowed(func(e action.Entry) bool { return inPathspecs(specs, e.Rel) })

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package fsys
+
+func scanOS(dir string, keep func(name string) bool) Listing { return scan(OS{}, dir, keep) }
