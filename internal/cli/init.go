@@ -72,7 +72,7 @@ func (a *app) init(s project.Starter, yes bool) error {
 	if err != nil {
 		return err
 	}
-	result.Findings = slices.Concat(audit.TrackedSecrets(p, a.now), audit.Ungoverned(p), audit.Pinnable(p), audit.Unsigned(p.Policy, a.now, p.Peers...))
+	result.Findings = slices.Concat(audit.TrackedSecrets(p, a.now), audit.Ungoverned(p), audit.Pinnable(p), p.OtherGenerators(), audit.Unsigned(p.Policy, a.now, p.Peers...))
 	if len(result.clashes) > 0 {
 		result.Next = append(result.Next, "Mend the "+count(len(result.clashes), "finding")+" that `heeler check` fails on.")
 	}

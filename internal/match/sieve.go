@@ -13,8 +13,26 @@ type Sieve struct {
 	patterns []string
 	names    map[string]bool
 	suffixes []string
-	globs    []string
+	globs    []sieveGlob
 	all      bool
+}
+
+// sieveGlob is a glob with a text that is in every name it matches. Looking for
+// that costs a fraction of matching.
+type sieveGlob struct{ glob, literal string }
+
+// longestLiteral returns the longest plain text before a glob's first bracket,
+// brace or escape, or after its last.
+func longestLiteral(glob string) (longest string) {
+	if first := strings.IndexAny(glob, `[{\`); first >= 0 {
+		glob = glob[:first] + "*" + glob[max(first, strings.LastIndexAny(glob, `]}\`))+1:]
+	}
+	for run := range strings.FieldsFuncSeq(glob, func(r rune) bool { return r == '*' || r == '?' }) {
+		if len(run) > len(longest) {
+			longest = run
+		}
+	}
+	return longest
 }
 
 // NewSieve makes a sieve for path patterns.
@@ -49,7 +67,7 @@ func (s *Sieve) add(g Glob) {
 	case last[0] == '*' && !strings.ContainsAny(last[1:], wildcards):
 		s.suffixes = append(s.suffixes, last[1:])
 	default:
-		s.globs = append(s.globs, last)
+		s.globs = append(s.globs, sieveGlob{last, longestLiteral(last)})
 	}
 }
 
@@ -62,7 +80,7 @@ func (s *Sieve) Name(name string) bool {
 	name = Fold(name)
 	return s.all || s.names[name] ||
 		slices.ContainsFunc(s.suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
-		slices.ContainsFunc(s.globs, func(glob string) bool { return Name(glob, name) })
+		slices.ContainsFunc(s.globs, func(g sieveGlob) bool { return strings.Contains(name, g.literal) && Name(g.glob, name) })
 }
 
 // Path reports whether a file may be covered because of any name on its path.

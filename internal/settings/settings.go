@@ -93,7 +93,7 @@ func Parse(path string, data []byte, notes *splice.Notes) (doc Document, err err
 	if at := bytes.Index(data, []byte("\n<<<<<<< ")); at >= 0 {
 		return nil, &FileError{
 			Path: path, Line: bytes.Count(data[:at], []byte("\n")) + 2, Cause: "a merge conflict is not resolved", Err: err,
-			Fix: "where it is in Heeler's entries keep either side, then run `heeler sync`, which writes those of both",
+			Fix: "keep what you want of your own settings and either side of Heeler's, then run `heeler sync`, which writes Heeler's anew",
 		}
 	}
 	return nil, Unparsable(path, err)

@@ -24,6 +24,9 @@ func Generated(p *project.Project) []finding.Finding {
 		return []finding.Finding{unreadable(err)}
 	}
 	findings := slices.Concat(lock(sync), drift(sync), Obstacles(p, sync))
+	if finding.Failed(findings) {
+		findings = append(findings, p.OtherGenerators()...)
+	}
 	for _, b := range sync.Budgets {
 		if err := b.Err(); err != nil {
 			findings = append(findings, finding.New(finding.Error, "instructions-too-large", "%v", err).At(b.File, 0).Fixed(project.BudgetFix))
@@ -119,7 +122,7 @@ func drift(sync *project.Sync) []finding.Finding {
 	for _, s := range sync.Statuses {
 		var f finding.Finding
 		switch {
-		case s.State == install.Current || s.State == install.Conflict:
+		case s.State == install.Current || s.State == install.Conflict || s.State == install.Stale && s.Cosmetic:
 			continue
 		case s.State == install.Edited:
 			f = HandEdit(s)

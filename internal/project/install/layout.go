@@ -7,7 +7,11 @@ import (
 // seeThrough returns the hash by which a text on disk counts: that of the wanted
 // or a locked text if a formatter has only laid it out anew, and else its own.
 func (s *slot) seeThrough(name string, found, wanted []byte, hash string) string {
-	if hash == s.hash || s.lockedAs(hash) {
+	if hash == s.hash {
+		return hash
+	}
+	if s.lockedAs(hash) {
+		s.cosmetic = s.wanted && meaning.Same(name, found, wanted)
 		return hash
 	}
 	said := meaning.Of(name, found)

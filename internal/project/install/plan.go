@@ -73,6 +73,8 @@ type Status struct {
 	Line int
 	// Found is the user's value in a Conflict over a Key or Unset, as written.
 	Found string
+	// Cosmetic says that a Stale text already says what is wanted, in another layout.
+	Cosmetic bool
 }
 
 // Change is the new content of one file. Nil stands for no file.

@@ -181,7 +181,7 @@ func (p *planner) finish() {
 		for _, s := range t.slots {
 			next.Entries = append(next.Entries, p.records(s)...)
 			if s.state != "" {
-				p.plan.Statuses = append(p.plan.Statuses, Status{Entry: s.entry, State: s.state, Line: s.line, Found: s.found})
+				p.plan.Statuses = append(p.plan.Statuses, Status{Entry: s.entry, State: s.state, Line: s.line, Found: s.found, Cosmetic: s.cosmetic})
 			}
 		}
 		if len(next.Entries) > count {

@@ -35,6 +35,8 @@ type slot struct {
 	mine bool
 	// adopted says that it was recognised without a record.
 	adopted bool
+	// cosmetic says that only the layout of the wanted text has changed.
+	cosmetic bool
 	// redundant marks an item that goes because the user has the new value already.
 	redundant bool
 	// seen is the hash of what is on disk.
