@@ -22,13 +22,15 @@ type trusted struct {
 	Client  string   `json:"client"`
 	Changes []change `json:"changes"`
 	Notes   []string `json:"notes"`
+	// Error says why this client was not served.
+	Error string `json:"error,omitempty"`
 }
 
 func (a *app) trustCommand() *cobra.Command {
 	var yes, projectOnly, undo bool
 	cmd := &cobra.Command{
 		Use:   "trust",
-		Short: "Switch protection on for this checkout, on this workstation",
+		Short: "Switch protection on for this repository and its worktrees, on this workstation",
 		Long: "Shows, then writes, what each client needs in your own settings: trust in the project and in Heeler's\n" +
 			"hooks, a user-level hook, and the absolute sandbox paths that keep a start in a subfolder protected.\n" +
 			"It also shows and records what the policy loosens of a personal or machine policy, and keeps a copy that\n" +
@@ -44,12 +46,12 @@ func (a *app) trustCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.trust(consent, consent.Changing(), yes, false, consent.Record)
+			return a.trust(consent, consent.Changing(), yes, false, consent.Apply)
 		},
 	}
 	yesFlag(cmd, &yes)
 	cmd.Flags().BoolVar(&projectOnly, "project-only", false, "write only the trust itself: no user-level hook, no sandbox paths")
-	cmd.Flags().BoolVar(&undo, "undo", false, "remove what trust wrote for this checkout, and for any that are gone")
+	cmd.Flags().BoolVar(&undo, "undo", false, "remove what trust wrote for this repository, and for checkouts that are gone")
 	return cmd
 }
 
@@ -77,12 +79,12 @@ func (a *app) distrust(yes bool) error {
 	if err != nil {
 		return err
 	}
-	plans, err := project.Distrust(w)
+	withdrawal, err := project.Distrust(w)
 	if err != nil {
 		return err
 	}
-	places, consent := inforce.PlacesOf(os.Getenv), &project.Consent{Plans: plans}
-	return a.trust(consent, consent.Changing() || places.Trusts(w.Root), yes || !consent.Changing(), true, func() error { return places.Distrust(w.Root) })
+	consent := &project.Consent{Plans: withdrawal.Plans}
+	return a.trust(consent, withdrawal.Changing(), yes || !consent.Changing(), true, withdrawal.Apply)
 }
 
 // hereOrLeft is here, for the commands that clean up after a policy has gone.
@@ -99,7 +101,7 @@ func hereOrLeft() (*client.Workstation, error) {
 	return client.NewWorkstation(dir, dir, os.Getenv), nil
 }
 
-func (a *app) trust(consent *project.Consent, changing, yes, undo bool, record func() error) error {
+func (a *app) trust(consent *project.Consent, changing, yes, undo bool, apply func() error) error {
 	plans := consent.Plans
 	var loosens []loosened
 	for _, source := range consent.Sources {
@@ -113,15 +115,12 @@ func (a *app) trust(consent *project.Consent, changing, yes, undo bool, record f
 	if changing {
 		err = a.confirm(yes, "Change your settings as shown?")
 	}
+	var served []string
 	if err == nil {
-		err = record()
+		err = apply()
+		served = servedDespite(plans)
 	}
-	for _, plan := range plans {
-		if err == nil {
-			err = plan.Apply()
-		}
-	}
-	if err == nil && !undo {
+	if (err == nil || served != nil) && !undo {
 		rememberCheckout()
 		a.firstCheckpoint()
 	}
@@ -133,23 +132,37 @@ func (a *app) trust(consent *project.Consent, changing, yes, undo bool, record f
 			Loosened []loosened `json:"loosened,omitempty"`
 		}{err == nil, trustResults(plans), loosens}), err)
 	case err != nil:
+		if served != nil {
+			a.printf("Done for %s, but not for every client.\n", strings.Join(served, ", "))
+		}
 		return err
 	case !changing:
 		a.printf("Nothing to change.\n")
 	case !undo && len(plans) == 0:
 		a.printf("Done. It counts for as long as the policy says so.\n")
 	case undo:
-		a.printf("Done. This checkout's entries are gone from your settings.\n")
+		a.printf("Done. This repository's entries are gone from your settings.\n")
 	default:
 		a.printf("Done. `heeler doctor` confirms it, and `heeler trust --undo` takes it back.\n")
 	}
 	return nil
 }
 
+// servedDespite names the clients whose plans were applied although another's failed.
+func servedDespite(plans []*project.TrustPlan) (names []string) {
+	for _, plan := range plans {
+		names = append(names, client.If(plan.Err == nil, plan.Client)...)
+	}
+	return client.If(len(names) < len(plans), names...)
+}
+
 func trustResults(plans []*project.TrustPlan) []trusted {
 	results := []trusted{}
 	for _, plan := range plans {
-		t := trusted{plan.Client, changes(plan.Plan), list(plan.Notes)}
+		t := trusted{Client: plan.Client, Changes: changes(plan.Plan), Notes: list(plan.Notes)}
+		if plan.Err != nil {
+			t.Error = plan.Err.Error()
+		}
 		for i := range t.Changes {
 			t.Changes[i].Path = filepath.Join(plan.Dir, t.Changes[i].Path)
 		}

@@ -2,13 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"os"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"heeler/internal/finding"
-	"heeler/internal/guard/inforce"
 	"heeler/internal/project"
 )
 
@@ -29,7 +28,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Take Heeler's entries out again",
-		Long: "Gives the clients' files their original bytes back, keeps your later edits, and removes this checkout's\n" +
+		Long: "Gives the clients' files their original bytes back, keeps your later edits, and removes this repository's\n" +
 			"trust. A policy that you have edited stays, as do your rules, skills and agents, unless you add --purge.",
 		RunE: func(*cobra.Command, []string) error { return a.uninstall(f) },
 	}
@@ -55,10 +54,11 @@ func (a *app) uninstall(f uninstallFlags) error {
 	if err != nil {
 		return err
 	}
-	plans, err := project.Distrust(w)
+	withdrawal, err := removal.Distrust(w)
 	if err != nil {
 		return err
 	}
+	plans := withdrawal.Plans
 	r := uninstallResult{Changes: changes(removal.Plan), Kept: list(removal.Kept), Clients: trustResults(plans), Findings: list(handEdits(removal.Plan, f.force))}
 	for _, path := range removal.Deleted {
 		r.Changes = append(r.Changes, change{path, "delete"})
@@ -75,7 +75,7 @@ func (a *app) uninstall(f uninstallFlags) error {
 		a.findings(r.Findings)
 	}
 	if err = outcome(r.Findings); err == nil && !f.dryRun {
-		err = a.remove(w.Root, removal, plans, f.yes || len(r.Changes) == 0)
+		err = a.remove(removal, withdrawal, f.yes || len(r.Changes) == 0)
 		r.Applied = err == nil
 	}
 	left, stuck := a.offerCheckpoints(w.Root, f, r.Applied)
@@ -96,17 +96,10 @@ func (a *app) uninstall(f uninstallFlags) error {
 	return err
 }
 
-func (a *app) remove(root string, removal *project.Removal, plans []*project.TrustPlan, yes bool) error {
+func (a *app) remove(removal *project.Removal, withdrawal *project.Withdrawal, yes bool) error {
 	if err := a.confirm(yes, "Uninstall as shown?"); err != nil {
 		return err
 	}
-	if err := removal.Apply(); err != nil {
-		return err
-	}
-	for _, plan := range plans {
-		if err := plan.Apply(); err != nil {
-			return err
-		}
-	}
-	return inforce.PlacesOf(os.Getenv).Distrust(root)
+	// Trust goes first: its plan reads the files that the removal changes.
+	return errors.Join(withdrawal.Apply(), removal.Apply())
 }

@@ -57,6 +57,11 @@ func (p *Project) cover(rules []NativeRule, files []string) []string {
 	})
 }
 
+// OwnFile reports whether a path from the root is under the rule for the own files.
+func OwnFile(p *policy.Policy, file string) bool {
+	return slices.ContainsFunc(FrozenRules(p, false), func(rule NativeRule) bool { return rule.covering(file) != "" })
+}
+
 // covering returns the highest folder above the file that the rule covers
 // whole, or else the file, or "" if the rule does not cover it.
 func (n NativeRule) covering(file string) string {

@@ -47,6 +47,11 @@ type Spec struct {
 	// because it protects the files that all clients generate.
 	RenderSandbox func(p *Project, generated []string) Rendering
 
+	// Freezes returns a test for the files, by absolute paths, that git could not replace
+	// from within the sandbox of the client that called the hook. It returns nil where
+	// no sandbox holds, or where git cannot write at all.
+	Freezes func(p *policy.Policy, w *Workstation) func(file string) bool
+
 	// Entry is set where the client's shell calls can be confined.
 	Entry *Entry
 

@@ -21,6 +21,9 @@ type User struct {
 	// client would skip the user-level hook, or returns "".
 	TrustHooks func(t *Trust, p *Project, w *Workstation)
 	Silenced   func(d *Checkup) string
+	// Mend is set where the going of Heeler's entries, from the user's folder dir or
+	// from the checkout, could break a setting of the user's.
+	Mend func(w *Workstation, dir string, planned Planned) Mending
 	// Unseen is set where the client's trust cannot be read from outside. It says
 	// what that is, and ToDo what is therefore left to the user.
 	Unseen, ToDo string

@@ -30,6 +30,8 @@ type Workstation struct {
 	// Top is the root of the git checkout, GitDir the folder with its hooks and
 	// objects, and IndexDir the one with its index. All are empty without git.
 	Top, GitDir, IndexDir string
+	// Nested is set in a linked worktree that lies in another checkout.
+	Nested bool
 	// Dir is where the user is, and so where a client would start; DirTop is the
 	// root of the git checkout there.
 	Dir, DirTop string
@@ -86,6 +88,7 @@ func NewWorkstation(root, dir string, getenv func(string) string) *Workstation {
 	if w.Top != "" {
 		common, own := git.GitDirs(w.Top)
 		w.GitDir, w.IndexDir = fsys.Resolve(common), fsys.Resolve(own)
+		w.Nested = common != own && git.Top(filepath.Dir(w.Top)) != "" && git.Shared(git.Top(filepath.Dir(w.Top))) == git.Shared(w.Top)
 	}
 	return w
 }

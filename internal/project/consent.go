@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"heeler/internal/client"
+	"heeler/internal/git"
 	"heeler/internal/guard/inforce"
 	"heeler/internal/policy"
 )
 
-// Consent is all that trust does in one checkout.
+// Consent is all that trust does for a repository.
 type Consent struct {
 	Plans []*TrustPlan
 	// Sources are those whose loosenings are shown, and then recorded.
@@ -42,10 +43,31 @@ func PlanConsent(in *inforce.Set, w *client.Workstation) (*Consent, error) {
 	default:
 		p, err = Unfiled(in, w)
 	}
-	if err == nil {
-		c.Plans, err = p.TrustAll(w)
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	others := p.worktrees(in, w)
+	for _, pack := range p.Packs {
+		c.Plans = append(c.Plans, p.trust(pack, w, others))
+	}
+	return c, nil
+}
+
+// worktrees returns the repository's other checkouts that have a policy which loads.
+// From a linked one they are taken along only the first time, so that trust in each
+// of many does not plan them all.
+func (p *Project) worktrees(in *inforce.Set, w *client.Workstation) (others []worktree) {
+	if shared := git.Shared(w.Root); p.Bare || shared != w.Root && in.Trusts(shared) {
+		return nil
+	}
+	for _, root := range git.Worktrees(w.Root)[1:] {
+		if other, err := Open(root); err == nil {
+			there := client.NewWorkstation(root, root, w.Getenv)
+			there.ProjectOnly = w.ProjectOnly
+			others = append(others, worktree{other, there})
+		}
+	}
+	return others
 }
 
 // Changing reports whether there is anything to agree to.
@@ -53,22 +75,25 @@ func (c *Consent) Changing() bool {
 	return slices.ContainsFunc(c.Plans, (*TrustPlan).Changing) || slices.ContainsFunc(c.Sources, func(s inforce.Source) bool { return len(s.Waiting) > 0 })
 }
 
-// Record keeps the policy, and lets what was shown count.
-func (c *Consent) Record() (err error) {
+// Apply keeps the policy, lets what was shown count, and serves every client that it can.
+func (c *Consent) Apply() (err error) {
 	for _, source := range c.Sources {
 		err = errors.Join(err, c.in.Trust(source))
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return applyAll(c.Plans)
 }
 
-// TrustAll plans the entries of each of the project's clients.
+// TrustAll plans the entries of each of the project's clients. One client's fault is in
+// its plan, so that the others are served.
 func (p *Project) TrustAll(w *client.Workstation) (plans []*TrustPlan, err error) {
+	if _, err := records(w); err != nil {
+		return nil, err
+	}
 	for _, pack := range p.Packs {
-		plan, err := p.Trust(pack, w)
-		if err != nil {
-			return nil, err
-		}
-		plans = append(plans, plan)
+		plans = append(plans, p.trust(pack, w, nil))
 	}
 	return plans, nil
 }

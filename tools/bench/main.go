@@ -2,7 +2,7 @@
 // and says whether each target holds. Run it at the root of the source tree, on
 // a quiet Unix machine with Node.js:
 //
-//	go run ./tools/bench guard|sync|status|replay|confine|redact
+//	go run ./tools/bench guard|sync|trust|status|replay|confine|redact
 //	go run ./tools/bench undo [-files 2000,20000]
 //	go run ./tools/bench restore
 //
@@ -35,7 +35,7 @@ type bench struct {
 }
 
 func main() {
-	suites := map[string]func(*bench){"guard": (*bench).guard, "sync": (*bench).sync, "status": (*bench).status, "replay": (*bench).replay, "confine": (*bench).confine, "redact": (*bench).redact, "undo": (*bench).undo, "restore": (*bench).restore, "harm": (*bench).harm, "sessions": (*bench).sessions}
+	suites := map[string]func(*bench){"guard": (*bench).guard, "sync": (*bench).sync, "trust": (*bench).trust, "status": (*bench).status, "replay": (*bench).replay, "confine": (*bench).confine, "redact": (*bench).redact, "undo": (*bench).undo, "restore": (*bench).restore, "harm": (*bench).harm, "sessions": (*bench).sessions}
 	b := &bench{}
 	flag.BoolVar(&b.list, "list", false, "list every stop in the conversations")
 	flag.StringVar(&b.only, "only", "", "replay only the projects with this in their name")
@@ -43,7 +43,7 @@ func main() {
 	flag.StringVar(&b.files, "files", "2000,20000,200000", "the sizes of the trees for undo")
 	flag.StringVar(&b.heeler, "heeler", "", "the absolute path of a binary to measure instead of this tree's")
 	if len(os.Args) < 2 || suites[os.Args[1]] == nil || flag.CommandLine.Parse(os.Args[2:]) != nil || flag.NArg() > 0 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./tools/bench guard|sync|status|replay|confine|redact|undo|restore|harm|sessions [flags]")
+		fmt.Fprintln(os.Stderr, "usage: go run ./tools/bench guard|sync|trust|status|replay|confine|redact|undo|restore|harm|sessions [flags]")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}

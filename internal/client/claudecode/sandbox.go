@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -111,6 +112,21 @@ func frozenPaths(p *client.Project, generated []string) []string {
 		paths[i] = "./" + path
 	}
 	return paths
+}
+
+// freezes is Spec.Freezes. Any sandbox of Claude Code's, the user's own too, takes up
+// the deny rules for the own files.
+func freezes(p *policy.Policy, w *client.Workstation) func(file string) bool {
+	if !sandboxOn(w) {
+		return nil
+	}
+	denied := w.Config(w.Dir, settingsFile).Texts("sandbox", "filesystem", "denyWrite")
+	return func(file string) bool {
+		rel, _ := filepath.Rel(w.Root, file)
+		rel = filepath.ToSlash(rel)
+		return !client.Within(w.Dir, file) || slices.ContainsFunc(denied, func(path string) bool { return client.Within(path, "./"+rel) }) ||
+			w.Dir == w.Root && w.Disk.Exists(file) && client.OwnFile(p, rel)
+	}
 }
 
 // network denies every host outright where the policy has no network: one that

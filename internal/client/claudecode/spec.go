@@ -50,7 +50,7 @@ var Spec = &client.Spec{
 	},
 	Own: `/CLAUDE.md /CLAUDE.local.md /.mcp.json /.claude/settings.json /.claude/settings.local.json /.claude/CLAUDE.md /.claude/rules/ /.claude/skills/
 		/.claude/agents/ /.claude/commands/ /.claude/hooks/ ~/.claude/settings.json ~/.claude/CLAUDE.md ~/.claude.json`,
-	Short: "Claude Code", Ratings: ratings, Brings: &brings, Folders: ".claude", Hooks: &hooks, Entry: &entry, Transcripts: &transcripts, Inspects: inspect, Managed: &managed, RenderSandbox: renderSandbox,
+	Short: "Claude Code", Ratings: ratings, Brings: &brings, Folders: ".claude", Hooks: &hooks, Entry: &entry, Transcripts: &transcripts, Inspects: inspect, Managed: &managed, RenderSandbox: renderSandbox, Freezes: freezes,
 	Envelope: client.Envelope{Adjust: adjust, CanAsk: canAsk, LacksInstructions: func(w *client.Workstation) bool { return hidingFile(w) != "" }},
 	Tools: []client.Tool{
 		{Names: "Bash", Shape: client.ShellShape, Subject: "command", Dialect: action.POSIX}, // on Windows it is Git Bash

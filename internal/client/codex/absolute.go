@@ -24,11 +24,17 @@ type absolute struct {
 // or the project lies in a folder that is writable from anywhere.
 func (s sandbox) absolutePaths(w *client.Workstation) settings.Table {
 	a := absolute{sandbox: s, w: w}
-	if s.Policy.Sandbox.Level == policy.Off || !nameable(w.Root) || !a.split() && !a.exposed() {
+	if s.Policy.Sandbox.Level == policy.Off || !nameable(w.Root) || !a.split() && !s.exposes(w.Root, w) {
 		return nil
 	}
-	protected := a.Frozen(a.strict())
+	var protected []string
+	if !s.thawed() {
+		protected = a.Frozen(a.strict())
+	}
 	for _, path := range protected {
+		if top, _, _ := strings.Cut(path, "/"); keptByCodex(path) && !slices.ContainsFunc(s.inProject, keptByCodex) {
+			path = top // one path cannot be missing twice, on a commit without that folder
+		}
 		a.access.set(accessRead, a.full(path))
 	}
 	for _, path := range a.inProject {
@@ -42,8 +48,33 @@ func (s sandbox) absolutePaths(w *client.Workstation) settings.Table {
 	if a.strict() {
 		a.pin(append(protected, a.hide()...))
 	}
+	if s.fleeting(w) {
+		a.access = slices.DeleteFunc(a.access, func(f settings.Field) bool {
+			return client.Within(w.Root, f.Name) && (f.Value != settings.String(accessDeny) || nameable(f.Name))
+		})
+	}
+	if len(a.access) == 0 {
+		return nil
+	}
 	return settings.Table(a.access)
 }
+
+// fleeting reports whether the checkout is a worktree in a place that is writable
+// from another. No exact path in it may be listed: once it is removed, two would
+// fail every command in the others, and a writable one could be made a link.
+func (s sandbox) fleeting(w *client.Workstation) bool {
+	return w.Nested || w.GitDir != w.IndexDir && s.exposes(w.Root, w)
+}
+
+// unfrozen reports whether that leaves the project's files open to scripts.
+func (s sandbox) unfrozen(w *client.Workstation) bool {
+	return s.fleeting(w) && s.split() && s.Policy.Version < 2
+}
+
+const (
+	unfrozenSays = "The sandbox does not keep scripts from the protected files in %s, because that worktree lies in a writable folder"
+	unfrozenFix  = "Put it beside the checkout, or run `heeler upgrade`: version 2 restores them."
+)
 
 func (a *absolute) full(path string) string { return filepath.Join(a.w.Root, filepath.FromSlash(path)) }
 
@@ -77,13 +108,14 @@ func expandHome(path string, w *client.Workstation) string {
 	return path
 }
 
-func (a *absolute) exposed() bool {
-	writable := []string{"/tmp", a.w.Getenv("TMPDIR")}
-	for _, path := range a.outside {
-		writable = append(writable, expandHome(path, a.w))
+// exposes reports whether a path lies in a folder that is writable from anywhere.
+func (s sandbox) exposes(path string, w *client.Workstation) bool {
+	writable := []string{"/tmp", w.Getenv("TMPDIR")}
+	for _, dir := range s.outside {
+		writable = append(writable, expandHome(dir, w))
 	}
 	return slices.ContainsFunc(writable, func(dir string) bool {
-		return dir != "" && strings.HasPrefix(a.w.Root, a.w.Disk.Resolve(dir)+string(filepath.Separator))
+		return dir != "" && strings.HasPrefix(path, w.Disk.Resolve(dir)+string(filepath.Separator))
 	})
 }
 

@@ -3,6 +3,7 @@ package codex
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"heeler/internal/client"
@@ -63,24 +64,44 @@ func diagnose(d *client.Checkup) {
 	}
 }
 
-func checkSandboxPaths(d *client.Checkup, s sandbox, paths settings.Table) {
-	have := d.User.Table("permissions", s.name(), "filesystem")
-	for _, want := range paths {
-		if got, _ := have.Get(want.Name); got != want.Value {
-			f := finding.New(finding.Warning, "sandbox-paths", "the sandbox lacks absolute paths, such as %s, so scripts are not kept from them", want.Name)
-			if s.split() {
-				f.Severity, f.Code = finding.Error, client.Untrusted
-			}
-			d.Add(f.At(d.User.Path, 0).Fixed(client.RunTrust))
-			break
-		}
+// checkListed compares the user's half of the profile with what trust would write now.
+func checkListed(d *client.Checkup, s sandbox, paths settings.Table) {
+	have := listed(d.User, s.name(), d.W)
+	if gone := s.blockedTwice(have, d.W); gone != "" && d.W.OS == "linux" {
+		d.Add(finding.New(finding.Error, client.Untrusted, "the sandbox lists paths in %s, which is gone, so Codex can run no command", gone).
+			At(d.User.Path, d.User.Line("permissions", s.name(), "filesystem")).Fixed("Run `heeler trust`, and remove any such keys that remain."))
 	}
+	if s.unfrozen(d.W) {
+		d.Add(finding.New(finding.Warning, "sandbox-paths", strings.ToLower(unfrozenSays), d.W.Root).Fixed(unfrozenFix))
+	}
+	i := slices.IndexFunc(paths, func(want settings.Field) bool {
+		// An earlier release listed the files in Codex's own folders, which it keeps read-only itself.
+		return settings.String(have[want.Name]) != want.Value && (have[want.Name] != "" || !slices.Contains(codexFolders, filepath.Base(want.Name)) || filepath.Dir(want.Name) != d.W.Root)
+	})
+	if i < 0 {
+		return
+	}
+	f := finding.New(finding.Warning, "sandbox-paths", "the sandbox lacks absolute paths, such as %s, so scripts are not kept from them", paths[i].Name)
+	switch {
+	case d.W.GitDir != d.W.IndexDir && len(have) > 0:
+		// The worktree is newer than its repository's trust. Commands run, and are guarded.
+		if s.gitWritable() && have[d.W.IndexDir] != accessWrite {
+			f.Message = "Codex opens a worktree's index only by its whole path, so git cannot write in this new one yet"
+		}
+	case s.split():
+		f.Severity, f.Code = finding.Error, client.Untrusted
+	}
+	d.Add(f.At(d.User.Path, 0).Fixed(client.RunTrust))
+}
+
+func checkSandboxPaths(d *client.Checkup, s sandbox, paths settings.Table) {
+	checkListed(d, s, paths)
 	if missing := placeholders(d.P, d.W); len(missing) > 0 {
 		d.Add(finding.New(finding.Warning, "sandbox-paths", "Codex makes and removes %s for each command, which makes starts fail by chance", strings.Join(missing, " and ")).
 			Fixed("Run `heeler trust`, which puts an empty folder there."))
 	}
 	var frozen []string
-	if s.split() {
+	if s.split() && !s.thawed() {
 		frozen = s.Frozen(s.strict())
 	}
 	for _, path := range frozen {
@@ -98,7 +119,7 @@ func checkSandboxPaths(d *client.Checkup, s sandbox, paths settings.Table) {
 }
 
 func checkSandbox(d *client.Checkup, s sandbox) {
-	if len(d.User.Table("permissions")) > 0 && d.User.Get("default_permissions") == nil && d.User.Get("sandbox_mode") == nil {
+	if needsSelection(d.User) {
 		d.Add(finding.New(finding.Error, "setting-invalid", "your settings have a [permissions] table and select no sandbox, so Codex does not start in other projects").
 			At(d.User.Path, d.User.Line("permissions")).Fixed("Set default_permissions there, or run `heeler trust`."))
 	}
@@ -147,8 +168,11 @@ func checkLoosening(d *client.Checkup, s sandbox, paths settings.Table) {
 // with which it merges.
 func checkProfileAdditions(d *client.Checkup, name string, paths settings.Table) {
 	var opened []string
+	ofOtherWorktree := func(path string) bool {
+		return client.Within(d.W.GitDir, path) && path != d.W.GitDir && filepath.Base(filepath.Dir(path)) == "worktrees"
+	}
 	for _, field := range d.User.Table("permissions", name, "filesystem") {
-		if _, wanted := paths.Get(field.Name); !wanted && client.Mentions(field.Value, accessWrite) {
+		if _, wanted := paths.Get(field.Name); !wanted && client.Mentions(field.Value, accessWrite) && !ofOtherWorktree(field.Name) {
 			opened = append(opened, field.Name)
 		}
 	}

@@ -32,10 +32,12 @@ var entry = client.Entry{
 		}
 		return w.StartUpGap("Codex", cmp.Or(project.Text(environmentKey, "set", "BASH_ENV"), user.Text(environmentKey, "set", "BASH_ENV")))
 	},
-	Sandboxed: func(w *client.Workstation) bool {
-		return lostBy(w) == "" && projectTrusted(userConfig(w), w) && !slices.ContainsFunc(slices.Concat(client.Callers()...), func(arg string) bool {
-			return arg == "--yolo" || arg == "--dangerously-bypass-approvals-and-sandbox" || arg == "-s" || arg == "--sandbox" ||
-				strings.HasPrefix(arg, "--sandbox=") || strings.HasPrefix(arg, "sandbox_mode=") || strings.HasPrefix(arg, "default_permissions=")
-		})
-	},
+	Sandboxed: sandboxed,
+}
+
+func sandboxed(w *client.Workstation) bool {
+	return lostBy(w) == "" && projectTrusted(userConfig(w), w) && !slices.ContainsFunc(slices.Concat(client.Callers()...), func(arg string) bool {
+		return arg == "--yolo" || arg == "--dangerously-bypass-approvals-and-sandbox" || arg == "-s" || arg == "--sandbox" ||
+			strings.HasPrefix(arg, "--sandbox=") || strings.HasPrefix(arg, "sandbox_mode=") || strings.HasPrefix(arg, "default_permissions=")
+	})
 }

@@ -82,6 +82,16 @@ func (s sandbox) strict() bool { return s.Policy.Sandbox.Level == policy.Strict 
 
 func (s sandbox) gitWritable() bool { return slices.Contains(s.inProject, ".git") }
 
+// thawed reports whether git may replace the own files, so that a switch is whole. Version 2
+// restores what a script does to them. Version 1 cannot, and strict promises to freeze
+// them, so there the guard refuses such a switch.
+func (s sandbox) thawed() bool {
+	return s.gitWritable() && s.Policy.Version >= 2 && !s.strict() && !s.readOnly
+}
+
+// codexFolders are read-only in every writable folder, unless they are listed.
+var codexFolders = []string{".codex", ".agents"}
+
 // split reports whether the profile is whole only with trust's absolute paths.
 func (s sandbox) split() bool { return s.strict() || len(s.inProject) > 0 || s.crowded }
 
@@ -137,6 +147,14 @@ func (s sandbox) profile(own []string) (settings.Table, []client.Carry) {
 		relative.set(accessWrite, slices.DeleteFunc(slices.Clone(s.inProject), func(path string) bool { return path == ".git" })...)
 	}
 	carried = append(carried, client.Carry{Rule: policy.ProjectRules, Layer: client.Sandbox, Note: "wider than the rule: all of .heeler is read-only"})
+	if s.thawed() {
+		carried = nil
+		for _, dir := range codexFolders {
+			relative.set(accessWrite, dir)
+			// Where the folder is missing, this keeps a script from putting a link there.
+			relative.set(accessRead, dir+"/.codex")
+		}
+	}
 	global.set(accessWrite, s.outside...)
 	if len(relative) > 0 {
 		global = append(global, settings.Field{Name: ":workspace_roots", Value: settings.Table(relative)})

@@ -40,7 +40,7 @@ var Spec = &client.Spec{
 		Name: "codex", Title: "Codex CLI", Binaries: []string{"codex"}, Detect: []string{".codex"}, Oldest: "0.156.1", Newest: "0.177.3",
 		InstructionFile: "AGENTS.md", InstructionLimit: 32768, SkillsDir: client.SharedSkillsDir, AgentsDir: ".codex/agents",
 	},
-	Short: "Codex", Ratings: ratings, Brings: &brings, Folders: ".codex", Hooks: &hooks, Entry: &entry, Transcripts: &transcripts, Inspects: inspect, RenderSandbox: renderSandbox, Hear: hear, Driver: &driver,
+	Short: "Codex", Ratings: ratings, Brings: &brings, Folders: ".codex", Hooks: &hooks, Entry: &entry, Transcripts: &transcripts, Inspects: inspect, RenderSandbox: renderSandbox, Freezes: freezes, Hear: hear, Driver: &driver,
 	Own: `/AGENTS.override.md /.codex/config.toml /.codex/hooks.json /.codex/rules/ /.codex/agents/ /.codex/skills/
 		~/.codex/config.toml ~/.codex/hooks.json ~/.codex/AGENTS.md ~/.codex/rules/`,
 	// The hook runs where Codex started. The envelope's cwd follows the call's own
@@ -70,7 +70,7 @@ var Spec = &client.Spec{
 		Code: "hook-disabled", Says: "Codex drops every hook in this file, because %s", Fix: client.KeepTheRest,
 	}}},
 	User: client.User{
-		Dir: home, Settings: userConfigFile, Trust: planTrust, TrustHooks: trustHooks, Silenced: silenced, HookBookkeeping: "state", Trusted: trusted, Diagnose: diagnose, Lost: lostBy, Unguarded: "a start in a nested repository",
+		Dir: home, Settings: userConfigFile, Trust: planTrust, TrustHooks: trustHooks, Mend: mend, Silenced: silenced, HookBookkeeping: "state", Trusted: trusted, Diagnose: diagnose, Lost: lostBy, Unguarded: "a start in a nested repository",
 		Guarded: func(d *client.Checkup, _ *finding.Finding) bool {
 			return !slices.ContainsFunc(hooks.Handlers(d.P, true), func(h client.Handler) bool { return hookFault(d, h, d.UserHooks) != "" })
 		},

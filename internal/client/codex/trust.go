@@ -3,6 +3,7 @@ package codex
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
 	"unicode"
 
 	"heeler/internal/client"
@@ -19,7 +20,7 @@ func userConfig(w *client.Workstation) client.Config { return home.Config(w, use
 
 // projectTrusted follows Codex: the first of these folders with an entry decides.
 func projectTrusted(user client.Config, w *client.Workstation) bool {
-	for _, dir := range []string{w.Root, w.Top, w.Main} {
+	for _, dir := range []string{w.Root, w.Top, strings.TrimSuffix(w.Main, strings.TrimPrefix(w.Root, w.Top))} {
 		if level := user.Text("projects", dir, "trust_level"); level != "" {
 			return level == "trusted"
 		}
@@ -87,16 +88,25 @@ func silenced(d *client.Checkup) string {
 // hookState returns a hook's key in the user's [hooks.state], and the hash that it
 // needs there. Codex hashes all of a hook but the command for another system.
 func hookState(h client.Handler, file client.Config, goos string) (key, hash string) {
-	var event []rune
-	for i, r := range h.Name {
-		event = append(append(event, client.If(i > 0 && unicode.IsUpper(r), '_')...), unicode.ToLower(r))
-	}
 	index, _ := hooks.Index(file, h)
 	command := h.Shim.POSIX()
 	if goos == "windows" {
 		command = h.Shim.PowerShell()
 	}
-	return fmt.Sprintf("%s:%s:%d:0", file.Path, string(event), index), trustHash(string(event), h.Matcher, command, client.HookTimeout)
+	return stateKey(file.Path, h.Name, index, 0), trustHash(stateName(h.Name), h.Matcher, command, client.HookTimeout)
+}
+
+func stateKey(file, event string, group, hook int) string {
+	return fmt.Sprintf("%s:%s:%d:%d", file, stateName(event), group, hook)
+}
+
+// stateName spells PreToolUse as pre_tool_use.
+func stateName(event string) string {
+	var name []rune
+	for i, r := range event {
+		name = append(append(name, client.If(i > 0 && unicode.IsUpper(r), '_')...), unicode.ToLower(r))
+	}
+	return string(name)
 }
 
 // trustHash is Codex's digest of a hook: compact JSON with sorted keys and the
@@ -137,11 +147,14 @@ func (t *trust) sandbox(p *client.Project) {
 		}
 		return
 	}
-	for _, field := range paths {
+	for _, field := range fold(paths, t.w) {
 		t.set("holds the sandbox wherever in the project Codex starts", field.Value, "permissions", s.name(), "filesystem", field.Name)
 	}
 	for _, path := range placeholders(p, t.w) {
 		t.Folders = append(t.Folders, client.Folder{Path: path, Why: "Codex would otherwise make and remove it for each command, which makes starts fail by chance"})
+	}
+	if s.unfrozen(t.w) {
+		t.Note("%s. %s", fmt.Sprintf(unfrozenSays, t.w.Root), unfrozenFix)
 	}
 	if s.split() {
 		t.Notes = append(t.Notes, "The paths marked \"write\" are writable also when Codex starts in another subfolder of this project.")

@@ -19,6 +19,7 @@ import (
 func (h *Hook) tool(d *decoded, roots []string) client.Answer {
 	held := h.confinement(d, roots[0])
 	j := h.judge(d.event.Call, d.in, d.event.Conversation, held)
+	h.keepSwitchWhole(d, &j)
 	notice := h.checkpoint(d, &j)
 	a := held.admit(&j)
 	h.log(d, roots[0], j)

@@ -94,9 +94,9 @@ func (s *Set) holdsHome(dir string) bool {
 }
 
 func (s *Set) addRepositories(dir string) {
-	governed := policy.Roots(dir)
+	governed, recorded := policy.Roots(dir), s.recorded()
 	for ; ; dir = filepath.Dir(dir) {
-		if present := slices.Contains(governed, dir); present || s.State != "" && exists(s.recordFile(dir)) {
+		if present := slices.Contains(governed, dir); present || recorded(dir) {
 			if root := fsys.Resolve(dir); !slices.Contains(s.Roots, root) {
 				s.Roots = append(s.Roots, root)
 				s.sources = append(s.sources, Source{File: filepath.Join(root, policy.File), Root: root})
@@ -126,7 +126,7 @@ func (s *Set) Sources() []Source {
 
 func (s *Set) load(source *Source) {
 	if source.Kind == policy.Repository {
-		source.record = s.readRecord(s.recordFile(source.Root))
+		source.record = s.recordOf(source.Root)
 		if source.Policy, source.Err = policy.Load(source.Root); source.Err != nil {
 			source.fallBack()
 		}
@@ -153,7 +153,7 @@ func (source *Source) loosen(earlier []Source) {
 			continue
 		}
 		source.Loosens = append(source.Loosens, l.Text)
-		if source.record == nil || !slices.Contains(source.record.Loosens, l.Text) {
+		if source.record == nil || !slices.Contains(slices.Concat(source.record.Loosens, source.record.inherited), l.Text) {
 			source.Waiting = append(source.Waiting, l.Text)
 			continue
 		}

@@ -108,6 +108,6 @@ func (s *Set) WithCommitted(root string) (*Set, error) {
 		return nil, err
 	}
 	rest := slices.DeleteFunc(slices.Clone(s.sources), func(source Source) bool { return source.Kind == policy.Repository && source.Root == root })
-	committed := Source{File: filepath.Join(root, policy.File), Root: root, Policy: p, Kept: Sparse, record: s.readRecord(s.recordFile(root))}
+	committed := Source{File: filepath.Join(root, policy.File), Root: root, Policy: p, Kept: Sparse, record: s.recordOf(root)}
 	return &Set{Places: s.Places, Roots: policy.Unique(append([]string{root}, s.Roots...)), sources: append([]Source{committed}, rest...)}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"heeler/internal/fsys"
+	"heeler/internal/git"
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 )
@@ -33,9 +34,12 @@ type Record struct {
 	Texts map[string]string `json:"texts,omitempty"`
 
 	// Clients are those that init --user has set up. Off says that uninstall --user
-	// has ended the personal policy, and left its file.
+	// has ended the personal policy, and left its file, or that uninstall has ended a worktree's trust.
 	Clients []string `json:"clients,omitempty"`
 	Off     bool     `json:"off,omitempty"`
+
+	// inherited holds the Loosens of a linked worktree's repository.
+	inherited []string
 }
 
 func (p Places) recordFile(root string) string {
@@ -87,14 +91,13 @@ func (s *Set) Trust(source Source) error {
 	if source.Kind == policy.Personal {
 		return s.TrustPersonal(source.File, source.Loosens, s.Clients())
 	}
-	return s.writeRecord(s.recordFile(source.Root), Record{File: source.File, Loosens: source.Loosens, Hash: source.Policy.Hash, Texts: source.Policy.Texts()})
+	r := Record{File: source.File, Loosens: source.Loosens, Hash: source.Policy.Hash, Texts: source.Policy.Texts()}
+	err := s.writeRecord(s.recordFile(source.Root), r)
+	if repository := s.recordFile(git.Shared(source.Root)); err == nil && !exists(repository) {
+		err = s.writeRecord(repository, r)
+	}
+	return err
 }
-
-// Distrust forgets the checkout at root.
-func (p Places) Distrust(root string) error { return removeRecord(p.recordFile(root)) }
-
-// Trusts reports whether there is anything to forget.
-func (p Places) Trusts(root string) bool { return p.State != "" && exists(p.recordFile(root)) }
 
 // Clients returns those that init --user has set up.
 func (p Places) Clients() []string {
