@@ -12,14 +12,7 @@ type Config map[string][]string
 // Config returns the settings that hold in the checkout.
 func (c *Checkout) Config() Config {
 	if c.config == nil {
-		c.config = Config{}
-		for _, entry := range Split(c.Ask("config", "--list", "-z")) {
-			key, value, valued := strings.Cut(entry, "\n")
-			if !valued {
-				value = "true"
-			}
-			c.config.Add(key, value)
-		}
+		c.config = parseConfig(c.Ask("config", "--list", "-z"))
 	}
 	return c.config
 }

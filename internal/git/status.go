@@ -25,10 +25,6 @@ func (c *Checkout) Status() []Change {
 		c.Err = cmp.Or(c.Err, err)
 		return nil
 	}
-	holds := func(state byte) bool { return state != ' ' && state != 'D' && state != '?' }
-	c.changes = []Change{}
-	for _, line := range Split(out) {
-		c.changes = append(c.changes, Change{Path: line[3:], Staged: holds(line[0]), Unstaged: holds(line[1]), Untracked: line[0] == '?', Added: line[0] == 'A'})
-	}
+	c.changes = parseStatus(string(out))
 	return c.changes
 }

@@ -10,7 +10,7 @@ func assignments(text string, format Format) (entries []Entry) {
 			return entries
 		}
 		end := lineEnd(text, at)
-		line := strings.TrimSpace(text[at:end])
+		line := strings.TrimRight(text[at:end], " \t")
 		left, _, assigns := strings.Cut(line, "=")
 		key := strings.Trim(strings.TrimPrefix(left, "export "), " \t\"")
 		switch {

@@ -32,6 +32,8 @@ type bench struct {
 	cases, only string
 	// files lists the sizes of the trees for checkpoints.
 	files string
+	// tree is a folder in which the tree for searches is kept between runs.
+	tree string
 }
 
 func main() {
@@ -41,6 +43,7 @@ func main() {
 	flag.StringVar(&b.only, "only", "", "replay only the projects with this in their name")
 	flag.StringVar(&b.cases, "sessions", "../shared/cases/sessions", "the folder of recorded conversations")
 	flag.StringVar(&b.files, "files", "2000,20000,200000", "the sizes of the trees for undo")
+	flag.StringVar(&b.tree, "tree", "", "the absolute path of an empty folder in which search keeps its tree")
 	flag.StringVar(&b.heeler, "heeler", "", "the absolute path of a binary to measure instead of this tree's")
 	if len(os.Args) < 2 || suites[os.Args[1]] == nil || flag.CommandLine.Parse(os.Args[2:]) != nil || flag.NArg() > 0 {
 		fmt.Fprintln(os.Stderr, "usage: go run ./tools/bench guard|sync|trust|status|replay|confine|redact|undo|restore|harm|sessions [flags]")

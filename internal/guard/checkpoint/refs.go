@@ -39,18 +39,17 @@ func readGitState(root string) (g gitState) {
 	}
 	ask := func(args ...string) string {
 		out, _ := git.Command(root, args...).Output()
-		return strings.TrimSpace(string(out))
+		return strings.TrimSuffix(string(out), "\n")
 	}
 	g.Branches = map[string]string{}
-	for line := range strings.Lines(ask("for-each-ref", "--format=%(objectname) %(refname) %(HEAD)", "refs/heads", "refs/stash")) {
-		fields := strings.Fields(line)
-		branch, ok := strings.CutPrefix(fields[1], "refs/heads/")
+	for _, ref := range git.ParseRefs(ask("for-each-ref", git.RefFormat, "refs/heads", "refs/stash")) {
+		branch, ok := strings.CutPrefix(ref.Name, "refs/heads/")
 		if !ok {
 			g.Stashes = strings.Fields(ask("rev-list", "--walk-reflogs", "refs/stash", "--"))
 			continue
 		}
-		if g.Branches[branch] = fields[0]; fields[len(fields)-1] == "*" {
-			g.Head, g.Branch = fields[0], branch
+		if g.Branches[branch] = ref.ID; ref.Head {
+			g.Head, g.Branch = ref.ID, branch
 		}
 	}
 	if g.Head == "" {
@@ -59,11 +58,9 @@ func readGitState(root string) (g gitState) {
 		}
 	}
 	// Unlike diff-index, diff leaves a sparse index unexpanded, and so .git unwritten.
-	// Each file is ":old-mode new-mode old-id new-id status", and then its path.
-	staged := git.Split(ask("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-ext-diff", "--no-renames", "--diff-filter=AMT", "--ita-invisible-in-index", g.Head, "--"))
-	for i := 0; i+1 < len(staged) && len(g.Staged) < maxStaged; i += 2 {
-		fields := strings.Fields(staged[i])
-		g.Staged = append(g.Staged, stagedFile{fields[1], fields[3], rawName(staged[i+1])})
+	staged := git.ParseRaw(ask("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-ext-diff", "--no-renames", "--diff-filter=AMT", "--ita-invisible-in-index", g.Head, "--"))
+	for _, blob := range staged[:min(len(staged), maxStaged)] {
+		g.Staged = append(g.Staged, stagedFile{blob.Mode, blob.ID, rawName(blob.Path)})
 	}
 	return g
 }

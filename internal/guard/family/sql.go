@@ -7,26 +7,30 @@ import (
 )
 
 // tokens returns the words and the marks of SQL text, in lower case. Comments
-// are left out, and a string is one apostrophe.
-func tokens(text string) iter.Seq[string] {
+// are left out, and a string is one apostrophe. In standard SQL only a second
+// apostrophe escapes one; other dialects have backslashes and triple quotes.
+func tokens(text string, standard bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for text != "" {
 			var token string
-			if token, text = nextToken(text); token != "" && !yield(token) {
+			if token, text = nextToken(text, standard); token != "" && !yield(token) {
 				return
 			}
 		}
 	}
 }
 
-func nextToken(text string) (token, rest string) {
+func nextToken(text string, standard bool) (token, rest string) {
 	switch c := text[0]; {
 	case c <= ' ':
 		return "", text[1:]
 	case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "# "):
 		_, rest, _ = strings.Cut(text, "\n")
 	case strings.HasPrefix(text, "/*"):
-		_, rest, _ = strings.Cut(text, "*/")
+		_, rest, _ = strings.Cut(text[2:], "*/")
+	case c == '\'' && standard:
+		_, rest, _ = strings.Cut(text[1:], "'")
+		return "'", rest
 	case c == '\'':
 		_, rest = cutString(text)
 		return "'", rest
@@ -87,12 +91,17 @@ type session struct {
 // WHERE, if any, among them.
 const maxTokens = 4096
 
-// losesData reports whether SQL drops, truncates, or changes every row of, something.
+// losesData reports whether SQL drops, truncates, or changes every row of, something,
+// wherever its dialect ends a string.
 func losesData(text string, scratch bool) bool {
+	return loses(tokens(text, false), scratch) || (strings.Contains(text, `\'`) || strings.Contains(text, "'''")) && loses(tokens(text, true), scratch)
+}
+
+func loses(tokens iter.Seq[string], scratch bool) bool {
 	s := session{scratch: scratch, created: map[string]bool{}, dropped: map[string]bool{}}
 	var statement []string
 	body := "" // the dollar quote that opened a function's body, which does not run
-	for token := range tokens(text) {
+	for token := range tokens {
 		isQuote := len(token) > 1 && token[0] == '$' && token[len(token)-1] == '$'
 		switch {
 		case body != "":

@@ -177,7 +177,7 @@ func (r *repository) hasUnpushedTag(remote string) bool {
 	var tagged, pushed history
 	for ref, h := range r.refs {
 		if strings.HasPrefix(ref, tags) {
-			if r.git == nil || !slices.Contains(strings.Fields(r.ask("for-each-ref", "--format=%(refname)", tags)), ref) {
+			if r.git == nil || !slices.Contains(strings.Split(r.ask("for-each-ref", "--format=%(refname)", tags), "\n"), ref) {
 				return true // the call has made it
 			}
 			tagged = append(tagged, h...)

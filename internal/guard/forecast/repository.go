@@ -77,8 +77,8 @@ func (r *repository) ask(args ...string) string {
 func (r *repository) settle() {
 	if r.refs == nil {
 		r.refs, r.config = map[string]history{}, git.Config{}
-		for line := range strings.Lines(r.ask("for-each-ref", "--format=%(objectname) %(refname)")) {
-			id, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
+		for _, found := range git.ParseRefs(r.ask("for-each-ref", git.RefFormat)) {
+			id, ref := found.ID, found.Name
 			r.refs[ref] = history{id}
 		}
 		delete(r.refs, "refs/stash")

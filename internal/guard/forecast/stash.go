@@ -102,13 +102,12 @@ func (r *repository) holdsWork(entry stash) bool {
 	}
 	var want []string
 	question := []string{"hash-object", "--no-filters", "--"}
-	raw := git.Split(r.ask("diff-tree", "-r", "-z", "--diff-filter=d", entry.id+"^", entry.id))
-	for pair := range slices.Chunk(raw, 2) {
+	for _, blob := range git.ParseRaw(r.ask("diff-tree", "-r", "-z", "--no-renames", "--diff-filter=d", entry.id+"^", entry.id)) {
 		// Hashing more than a few files would outgrow a command line.
-		if len(want) > 100 || !r.Disk.IsFile(fsys.Join(r.top, pair[1])) {
+		if len(want) > 100 || !r.Disk.IsFile(fsys.Join(r.top, blob.Path)) {
 			return true
 		}
-		want, question = append(want, strings.Fields(pair[0])[3]), append(question, pair[1])
+		want, question = append(want, blob.ID), append(question, blob.Path)
 	}
 	return r.hasUntracked(entry) || !slices.Equal(want, strings.Fields(r.ask(question...)))
 }
