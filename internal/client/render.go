@@ -105,6 +105,7 @@ func (s *Spec) content(p *Project) []settings.Entry {
 		}
 	}
 	for _, agent := range p.Content.Agents {
+		agent.Flat = p.Policy.Version > 1
 		entries = append(entries, File(path.Join(s.Facts.AgentsDir, agent.Name+cmp.Or(l.AgentExt, ".md")), l.Agent(agent), ""))
 	}
 	return entries

@@ -117,6 +117,9 @@ type Agent struct {
 	ReadOnly          bool
 	Body              string
 	Source            string
+	// Flat keeps a map in the front matter on one line. A formatter that takes front
+	// matter for prose, as Biome does, drops its indentation.
+	Flat bool
 }
 
 // Load gathers the content of p's project. Its error joins every Problem that

@@ -32,6 +32,14 @@ func List(key string, values ...string) Field {
 // Map holds fields, in order.
 func Map(key string, fields ...Field) Field { return block(key, YAML(fields...), "{}") }
 
+// Map holds fields of Text or Bool in the agent's front matter.
+func (a Agent) Map(key string, fields ...Field) Field {
+	if !a.Flat {
+		return Map(key, fields...)
+	}
+	return Field{yamlString(key) + ": { " + strings.ReplaceAll(strings.TrimSpace(YAML(fields...)), "\n", ", ") + " }\n"}
+}
+
 func block(key, lines, empty string) Field {
 	if lines == "" {
 		return Field{yamlString(key) + ": " + empty + "\n"}

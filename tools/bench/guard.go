@@ -47,14 +47,9 @@ func (b *bench) guard() {
 	peer := &subject{name: "cc-safety-net", dir: small, args: []string{b.peer("cc-safety-net"), "hook", "-cc"}, stdin: envelope(small, plainCall)}
 	b.measure(200, empty, plain, denied, many, inLarge, shim, peer)
 
-	// With no secret to find, each search is followed to the last file.
-	grep, rg := hook("`grep -r` through 100,000 files", large, "grep -r TODO .", ""), hook("`rg` through 100,000 files", large, "rg TODO", "")
-	b.measure(20, grep, rg)
-
 	b.target("a call against the empty program", max(plain.ms, denied.ms)/empty.ms, "x", true, 3)
 	b.target("cc-safety-net against a call", peer.ms/plain.ms, "x", false, 15)
 	b.target("memory", max(plain.mb, denied.mb), " MB", true, 15)
 	b.target("500 rules against the empty program", many.ms/empty.ms, "x", true, 5)
 	b.target("100,000 files against few", inLarge.ms/plain.ms, "x", true, 1.1)
-	b.target("a recursive search", max(grep.ms, rg.ms), " ms", true, 300)
 }

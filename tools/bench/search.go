@@ -12,7 +12,7 @@ import (
 // search judges recursive searches among 200,000 files in 40,000 folders, where
 // the time goes into listing folders, and again with little processor time.
 func (b *bench) search() {
-	root := b.tree
+	root := b.kept
 	if root == "" {
 		root = b.repository("tree")
 	}

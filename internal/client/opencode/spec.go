@@ -75,7 +75,7 @@ var Spec = &client.Spec{
 			plan_enter plan_exit list_mcp_resources list_mcp_resource_templates`},
 	},
 	Layout: client.Layout{Native: render, Agent: func(a content.Agent) string {
-		denied := content.Map("permission", content.Text("edit", deny), content.Text("bash", deny), content.Text("task", deny))
+		denied := a.Map("permission", content.Text("edit", deny), content.Text("bash", deny), content.Text("task", deny))
 		return a.Markdown(append([]content.Field{content.Text("mode", "subagent")}, client.If(a.ReadOnly, denied)...)...)
 	}},
 	User: client.User{
