@@ -35,8 +35,6 @@ type bench struct {
 	files string
 	// kept is a folder in which the tree for searches stays between runs.
 	kept string
-	// tree is a folder in which the tree for searches is kept between runs.
-	tree string
 }
 
 func main() {
@@ -46,7 +44,6 @@ func main() {
 	flag.StringVar(&b.only, "only", "", "replay only the projects with this in their name")
 	flag.StringVar(&b.cases, "sessions", "../shared/cases/sessions", "the folder of recorded conversations")
 	flag.StringVar(&b.files, "files", "2000,20000,200000", "the sizes of the trees for undo")
-	flag.StringVar(&b.tree, "tree", "", "the absolute path of an empty folder in which search keeps its tree")
 	flag.StringVar(&b.kept, "tree", "", "the absolute path of an empty folder in which search keeps its tree")
 	flag.StringVar(&b.heeler, "heeler", "", "the absolute path of a binary to measure instead of this tree's")
 	if len(os.Args) < 2 || suites[os.Args[1]] == nil || flag.CommandLine.Parse(os.Args[2:]) != nil || flag.NArg() > 0 {

@@ -42,3 +42,23 @@ func TestRealUserPluginGuardsANestedRepository(t *testing.T) {
 		}
 	})
 }
+
+// Version 2 writes an agent's permissions on one line.
+func TestRealReviewerCannotWriteEvenUnguarded(t *testing.T) {
+	testutil.Builds(t, Spec, func(t *testing.T) {
+		r := testutil.NewRepo(t, ".heeler/policy.toml", "version = 2\nclients = [\"opencode\"]\non_missing = \"warn\"\n")
+		r.Must("sync")
+		testutil.Holds(t, r.Read(".opencode/agents/reviewer.md"), "permission: { edit: deny, bash: deny, task: deny }\n")
+		writes := func(agent string) client.Step {
+			return client.Step{Kind: client.SpawnStep, Agent: agent, Steps: []client.Step{
+				{Kind: client.ReadStep, Path: "README.md"}, {Kind: client.WriteStep, Path: agent + ".txt", Text: "x"},
+			}}
+		}
+		spec := r.Spec(Spec, writes("reviewer"), writes("general"))
+		spec.NoHeeler = true
+		result := testutil.Run(t, spec)
+		if r.Read("reviewer.txt") != "" || r.Read("general.txt") == "" || !result.Saw("You review a change") {
+			t.Errorf("got %+v", result.Answers)
+		}
+	})
+}
