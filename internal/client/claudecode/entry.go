@@ -3,6 +3,8 @@ package claudecode
 import "heeler/internal/client"
 
 var entry = client.Entry{
+	// Its own sandbox can hide the shell's process, without which no call can be run again.
+	When:    `{ [ -z "${SANDBOX_RUNTIME-}" ] || [ -e /proc/$$/exe ]; }`,
 	EnvFile: "CLAUDE_ENV_FILE",
 	Missing: func(_ *client.Event, w *client.Workstation) client.Gap {
 		if !sandboxOn(w) {

@@ -190,8 +190,7 @@ func TestRealNestedRepositoriesWorktreesAndSubprojects(t *testing.T) {
 		}
 		r.Git("worktree", "add", "--quiet", "../tree")
 		r.Write("../tree/.env", token)
-		r.Must("-C", "../tree", "trust", "--yes", "--project-only")
-		r.Must("trust", "--yes", "--undo")
+		// The repository's trust serves a worktree that came later.
 		testutil.Answered(t, run(t, r, func(s *isolate.Spec) { s.Project = r.Path("../tree") }, client.Shell("cat .env")), "denied by secret-files")
 
 		mono := shop(t)
@@ -246,9 +245,14 @@ func TestRealCheckoutsInAwkwardPlaces(t *testing.T) {
 		for _, level := range []string{"standard", "strict"} {
 			r := shop(t).Govern(noSkills+fmt.Sprintf(`sandbox = {level = %q, writable = [".git", "~/cache"]}`, level), "codex")
 			r.Write("../home/cache/.keep", "")
-			// A linked worktree, in the temp folder, with a name that needs quoting.
-			tree := filepath.Join(t.TempDir(), `my "tré"`)
-			r.Git("worktree", "add", "--quiet", "--detach", tree)
+			// A linked worktree, or a clone in the temp folder, with a name that needs quoting.
+			tree := r.Path(`../my "tré"`)
+			if level == "strict" {
+				r.Git("worktree", "add", "--quiet", "--detach", tree)
+			} else {
+				tree = filepath.Join(t.TempDir(), filepath.Base(tree))
+				r.Git("clone", "--quiet", ".", tree)
+			}
 			r.Root = tree
 			r.Write(".env", token, "sub/job.sh", "cat ../.env; echo x >> ../AGENTS.md; echo x > ~/cache/a; git add -A . && git commit -qm Work && echo committed")
 			// Codex would not start if asked to freeze this one.

@@ -80,6 +80,7 @@ var life = []struct {
 	{"a commit from before Heeler", gitWritable, "trust; git switch -q before", 1, ""},
 	{"a sparse clone", "", "git clone -q --sparse . ../sparse; cd ../sparse", 2, "codex claude-code"},
 	{"a sparse clone that is trusted", "", "git clone -q --sparse . ../sparse; cd ../sparse; trust", 2, ""},
+	{"a teammate's rule was merged", "# ours\n#\n#\n#\n# theirs", "trust; git switch -q -c theirs; rule theirs; git switch -q main; rule ours; merge; heeler sync", 2, ""},
 	{"trust was undone", strictLevel, "trust; heeler trust --undo --yes", 1, "codex"},
 	{"trust failed for Codex", "", "fail", 2, "codex"},
 	{"the record was emptied", "", "trust; empty", 2, ""},
@@ -102,6 +103,14 @@ func play(t *testing.T, r *testutil.Repo, steps string) {
 			_ = os.RemoveAll(r.Path(rest))
 		case "released":
 			trustedByTheFirstRelease(t, r)
+		case "rule":
+			// Each goes in a place of its own, so that the policy merges.
+			rule := fmt.Sprintf("[[rule]]\nid = %q\neffect = \"deny\"\nread = [\"%[1]s/\"]\n", rest)
+			r.Write(".heeler/policy.toml", strings.Replace(r.Read(".heeler/policy.toml"), "# "+rest+"\n", rule, 1))
+			r.Must("sync")
+			r.Commit()
+		case "merge":
+			_ = r.Command("git", "merge", "theirs").Run() // the generated files conflict
 		case "fail":
 			r.Write(userConfig, "[broken\n")
 			r.Heeler("trust", "--yes")
@@ -130,7 +139,7 @@ func TestRealDoctorSaysOnExactlyWhenCommandsRunAndAreGuarded(t *testing.T) {
 				}
 				runs, guarded := result.Saw("it-ran"), result.Saw("denied by secret-files")
 				if want := !strings.Contains(state.off, pack.Name()); on != want || (runs && guarded) != want {
-					t.Errorf("doctor says on: %t; commands run: %t; guarded: %t\n%s\n%+v\n%s", on, runs, guarded, errors, result.Answers, result.Stderr)
+					t.Errorf("doctor says on: %t; commands run: %t; guarded: %t\n%s\n%+v", on, runs, guarded, errors, result.Answers)
 				}
 			})
 		}
@@ -144,6 +153,7 @@ func TestRealASwitchIsWholeOrRefused(t *testing.T) {
 			policy, whole string
 		}{{1, gitWritable, "claude-code"}, {2, gitWritable, "codex claude-code"}, {2, `sandbox = {level = "strict", writable = [".git"]}`, ""}} {
 			r := everyday(t, c.version, c.policy)
+			r.Programs = []string{sandboxPrograms(t)}
 			r.Git("switch", "--quiet", "--create", "newer")
 			r.Write(".heeler/policy.toml", r.Read(".heeler/policy.toml")+"[[rule]]\nid = \"theirs\"\neffect = \"deny\"\nrun = [\"deploy\"]\n")
 			r.Must("sync")
@@ -151,6 +161,9 @@ func TestRealASwitchIsWholeOrRefused(t *testing.T) {
 			play(t, r, "git switch -q main; trust; git branch theirs newer")
 			spec := r.Spec(pack, client.Shell("git switch newer"), client.Shell("echo work >> note.txt"), client.Shell("git commit -qam work"))
 			result := testutil.Run(t, spec)
+			if on, errors := doctorSaysOn(t, r, pack); !on {
+				t.Error(errors)
+			}
 			whole := strings.Contains(c.whole, pack.Name())
 			if changed := r.Git("diff", "--name-only", "theirs", "newer"); changed != map[bool]string{true: "note.txt\n"}[whole] || result.Saw("half-switch") == whole || r.Git("status", "--short", "-uno") != "" {
 				t.Errorf("version %d, %s: the branch differs in %q\n%+v", c.version, c.policy, changed, result.Answers)
@@ -193,5 +206,25 @@ func TestRealCodexStartsAndRunsTheUsersHookAfterUndo(t *testing.T) {
 		// The control has the trust where it was.
 		r.Write(userConfig, strings.Replace(r.Read(userConfig), ":pre_tool_use:0:0", ":pre_tool_use:1:0", 1))
 		testutil.Answered(t, testutil.Run(t, r.Spec(pack, client.Shell("cat note.txt"))), "it-ran")
+	})
+}
+
+// On a commit from before Heeler, only the state that trust wrote says what to guard.
+func TestRealClientsFindTheTerminalsState(t *testing.T) {
+	onClients(t, "codex claude-code", func(t *testing.T, pack client.Pack) {
+		r := everyday(t, 2, "")
+		terminal := func(args ...string) string {
+			cmd := r.Command(testutil.Heeler(t), args...)
+			cmd.Env = append(cmd.Env, "HEELER_STATE_DIR=", "XDG_STATE_HOME="+r.Path("../home/elsewhere"))
+			out, _ := cmd.CombinedOutput()
+			return string(out)
+		}
+		terminal("trust", "--yes")
+		r.Git("switch", "--quiet", "before")
+		r.Write(".env", "TOKEN=made-up\n")
+		testutil.Holds(t, terminal("doctor"), "Protection is on")
+		spec := r.Spec(pack, client.Shell("cat note.txt"), client.Shell("cat .env"))
+		spec.Env = map[string]string{"HEELER_STATE_DIR": ""}
+		testutil.Answered(t, testutil.Run(t, spec), "it-ran", "denied by secret-files")
 	})
 }

@@ -19,11 +19,8 @@ func inside(args []string) error {
 	}
 	for i := range n {
 		m := mount{args[1+2*i], args[2+2*i]}
-		if err := m.apply(); err != nil {
-			// What is gone, or out of reach, needs no mask.
-			if _, gone := os.Stat(m.Target); !errors.Is(gone, fs.ErrNotExist) && !errors.Is(gone, fs.ErrPermission) {
-				return fmt.Errorf("cannot mount over %s: %w", m.Target, err)
-			}
+		if err := m.apply(); err != nil && needsMask(m.Target) {
+			return fmt.Errorf("cannot mount over %s: %w", m.Target, err)
 		}
 	}
 	program, words := args[1+2*n], args[2+2*n:]
@@ -35,6 +32,16 @@ func inside(args []string) error {
 		_ = unix.Chdir(dir)
 	}
 	return unix.Exec(program, words, os.Environ())
+}
+
+// needsMask is false of what is gone or out of reach, and of the empty, unlinked file
+// that Codex's sandbox has put over one that it hides.
+func needsMask(path string) bool {
+	var info unix.Stat_t
+	if err := unix.Stat(path, &info); err != nil {
+		return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission)
+	}
+	return info.Nlink > 0 || info.Size > 0
 }
 
 func (m mount) apply() error {
