@@ -1,12 +1,15 @@
 package client
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/token"
 
 	"heeler/internal/content"
 	"heeler/internal/fsys"
@@ -77,11 +80,18 @@ func ReadDeclarations(from Files, file string) Config {
 	c := Config{Path: file}
 	c.Data, _ = from.Read(file) // nor can the client read it
 	front, _, _ := content.SplitFrontMatter(string(fsys.Normalize(c.Data)))
-	// Few have these keys, and YAML's aliases can make a short text endless.
-	if lower := strings.ToLower(front); (strings.Contains(lower, "mcp") || strings.Contains(lower, "hooks")) && strings.Count(front, " *") < 8 {
-		if text, err := yaml.YAMLToJSON([]byte(front)); err == nil {
-			c.settings, _ = settings.ReadSettings("front.json", text)
-		}
+	// Few have these keys, and many that lack them are not quite YAML.
+	if !slices.ContainsFunc([]string{"mcpServers", "mcp-servers", "mcp_servers", "hooks"}, func(key string) bool { return strings.Contains(front, key) }) {
+		return c
+	}
+	// Aliases can make a short text endless.
+	if slices.ContainsFunc(lexer.Tokenize(front), func(t *token.Token) bool { return t.Type == token.AliasType }) {
+		c.Err = errors.New("its front matter has a YAML alias")
+		return c
+	}
+	text, err := yaml.YAMLToJSON([]byte(front))
+	if c.Err = err; err == nil {
+		c.settings, c.Err = settings.ReadSettings("front.json", text)
 	}
 	return c
 }
@@ -182,7 +192,7 @@ func (s *Spec) Declared(from Files, files []string) []Declared {
 }
 
 func (s *Spec) pins(p *Project) []settings.Entry {
-	if s.Brings.Pin == nil || len(p.Policy.Servers) == 0 {
+	if s.Brings.Pin == nil || len(p.Policy.Servers) == 0 || p.Policy.Observe {
 		return nil
 	}
 	var unpinned []string

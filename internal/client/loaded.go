@@ -37,21 +37,26 @@ type Loaded struct {
 }
 
 // Loaded lists each hook, server and skill that the client loads on a start at the
-// project's root. Outside is what Diagnose found.
-func (s *Spec) Loaded(p *Project, w *Workstation, outside []Source) []Loaded {
+// project's root. Outside is what Diagnose found, and packs holds every client, since
+// some run the hooks of others.
+func (s *Spec) Loaded(p *Project, w *Workstation, outside []Source, packs []Pack) []Loaded {
 	d := &Checkup{Spec: s, P: p, W: w}
 	atRoot := func(patterns string) string {
 		return " ./" + strings.Join(strings.Fields(strings.ReplaceAll(" "+patterns, " **/", " ")), " ./")
 	}
 	d.List(w.Root, Loads{Hooks: atRoot(s.Brings.Hooks), MCP: atRoot(s.Brings.Servers), Skills: atRoot(s.Brings.Skills)})
 	d.List(s.User.Dir.Path(w), s.Brings.Outside)
-	all, seen := []Loaded{}, map[Source]bool{}
+	all, seen, ours := []Loaded{}, map[Source]bool{}, hookLines(p, packs)
 	for _, source := range append(d.Sources, outside...) {
 		if seen[source] {
 			continue
 		}
 		seen[source] = true
-		for _, item := range s.opened(p, w, source) {
+		for _, item := range s.opened(w, source) {
+			// Only the whole line tells: anyone's may call Heeler too.
+			if command := ours[item.Runs]; command != "" {
+				item.Origin, item.Runs = FromHeeler, command
+			}
 			item.Kind, item.Path, item.Origin = source.Kind, source.Path, cmp.Or(item.Origin, s.origin(p, w, source.Path))
 			item.Runs = secret.Redact(item.Runs)
 			all = append(all, item)
@@ -62,7 +67,7 @@ func (s *Spec) Loaded(p *Project, w *Workstation, outside []Source) []Loaded {
 }
 
 // opened returns what one source holds.
-func (s *Spec) opened(p *Project, w *Workstation, source Source) (all []Loaded) {
+func (s *Spec) opened(w *Workstation, source Source) (all []Loaded) {
 	if !slices.Contains([]string{"hook", "mcp", "skill"}, source.Kind) {
 		return nil
 	}
@@ -79,29 +84,35 @@ func (s *Spec) opened(p *Project, w *Workstation, source Source) (all []Loaded) 
 	case source.Kind == "skill" || source.Key == "" && c.Get("hooks") == nil:
 		return []Loaded{{Name: strings.TrimSuffix(name, filepath.Ext(name)), Origin: generated}}
 	case source.Key != "":
-		return s.hooksIn(p, source.Name, c.Get(append(key, source.Name)...))
+		return hooksIn(source.Name, c.Get(append(key, source.Name)...))
 	}
 	for _, event := range c.Table("hooks") {
-		all = append(all, s.hooksIn(p, event.Name, event.Value)...)
+		all = append(all, hooksIn(event.Name, event.Value)...)
 	}
 	for _, hook := range c.List("hooks") {
-		all = append(all, s.hooksIn(p, TextOf(hook, s.Hooks.EventKey), settings.List{hook})...)
+		all = append(all, hooksIn(TextOf(hook, s.Hooks.EventKey), settings.List{hook})...)
 	}
 	return all
 }
 
-func (s *Spec) hooksIn(p *Project, event string, v settings.Value) (all []Loaded) {
+func hooksIn(event string, v settings.Value) (all []Loaded) {
 	for _, runs := range Runs(v) {
-		hook := Loaded{Name: event, Runs: runs}
-		// Only the whole line tells: anyone's may call Heeler too.
-		for _, h := range slices.Concat(s.Hooks.Handlers(p, false), s.Hooks.Handlers(p, true)) {
-			if s.Hooks.Define != nil && slices.Contains(Runs(s.Hooks.Define(h)), runs) {
-				hook.Origin, hook.Runs = FromHeeler, h.Shim.Command()
-			}
-		}
-		all = append(all, hook)
+		all = append(all, Loaded{Name: event, Runs: runs})
 	}
 	return all
+}
+
+// hookLines returns the command that each of Heeler's hook lines comes down to.
+func hookLines(p *Project, packs []Pack) map[string]string {
+	lines := map[string]string{}
+	for _, pack := range packs {
+		for _, h := range If(pack.Hooks.Define != nil, slices.Concat(pack.Hooks.Handlers(p, false), pack.Hooks.Handlers(p, true))...) {
+			for _, line := range Runs(pack.Hooks.Define(h)) {
+				lines[line] = h.Shim.Command()
+			}
+		}
+	}
+	return lines
 }
 
 func (s *Spec) origin(p *Project, w *Workstation, file string) string {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"heeler/internal/client"
+	"heeler/internal/client/registry"
 	"heeler/internal/finding"
 	"heeler/internal/fsys"
 	"heeler/internal/guard/inforce"
@@ -99,7 +100,7 @@ func (r *Report) clients(p *project.Project, confining []*policy.Policy, w *clie
 		known, unverified := clientVersion(pack.Manifest(), c)
 		d := pack.Diagnose(&p.Project, &local)
 		c.Sources, c.Unverified = append([]client.Source{}, d.Sources...), unverified
-		c.Loads = pack.Loaded(&p.Project, &local, d.Sources)
+		c.Loads = pack.Loaded(&p.Project, &local, d.Sources, registry.All())
 		d.Add(serversHere(p.Policy, c.Loads)...)
 		findings := append([]finding.Finding{known}, d.Findings...)
 		for _, pol := range confining {

@@ -45,7 +45,7 @@ func Instructions(p *project.Project, now time.Time) []finding.Finding {
 		if file := files[i]; !seen[file] {
 			seen[file] = true
 			data, _ := p.Repo.Read(file) // a client cannot load it either
-			if text := string(fsys.Normalize(data)); !strings.ContainsRune(text, 0) {
+			if text := string(fsys.Normalize(data)); strings.HasPrefix(path.Ext(file), ".md") || !strings.ContainsRune(text, 0) {
 				r.read(file, text)
 				files = append(files, client.If(!below(dirs, file), r.imports(file, text)...)...)
 			}

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -49,7 +50,16 @@ func servers(p *project.Project) (findings []finding.Finding) {
 	if len(p.Policy.Servers) == 0 {
 		return nil
 	}
-	for _, s := range declared(p.Files, p.Steered()) {
+	files := p.Steered()
+	// A client may be more lenient, and start what stands in such a file.
+	for _, place := range client.Places(brought(func(b *client.Brings) string { return b.Servers }), files...) {
+		f := finding.New(finding.Error, "server-unpinned", "this file does not parse, so its MCP servers cannot be held against the pins").At(place.File, 0).
+			Fixed("Mend it. In front matter, quote a text that has a colon, and use no YAML alias.")
+		if c := client.ReadDeclarations(p.Files, place.File); c.Err != nil && bytes.Contains(c.Data, []byte(strings.Join(place.Key, "."))) && !slices.Contains(findings, f) {
+			findings = append(findings, f)
+		}
+	}
+	for _, s := range declared(p.Files, files) {
 		if !p.Policy.Admits(s.Server) {
 			findings = append(findings, unpinned(finding.Error, p.Policy, s.Server).At(s.File, s.Line))
 		}

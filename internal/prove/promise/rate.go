@@ -111,6 +111,9 @@ func (r rater) row(promise Promise) Row {
 			row.open(client.Advisory, fmt.Sprintf("The exception %q loosens %s.", e.ID, e.Rule), fmt.Sprintf("remove the exception %q", e.ID))
 		}
 	}
+	if r.p.Minimal && promise.ID == "A1" {
+		row.open(client.Advisory, "A minimal policy leaves out the reviewer.", "remove the key minimal")
+	}
 	if r.weighSource(&row); !closable {
 		row.Fixes = nil
 	}
