@@ -118,7 +118,7 @@ func (c Config) Servers(key ...string) []Declared {
 		// Where there are several, each client has its own favourite.
 		s.URL = strings.Join(policy.Unique(slices.Concat(words(f.Value, "url"), words(f.Value, "httpUrl"), words(f.Value, "serverUrl"))), " ")
 		if line := words(f.Value, "command"); len(line) > 0 {
-			s.Command, s.Args = line[0], append(line[1:], words(f.Value, "args")...)
+			s.Command, s.Args = line[0], append(slices.Clone(line[1:]), words(f.Value, "args")...)
 		}
 		if s.URL+s.Command != "" {
 			servers = append(servers, Declared{s, c.Path, c.Line(append(slices.Clip(key), f.Name)...), f.Value})
