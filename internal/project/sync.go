@@ -92,7 +92,7 @@ func (p *Project) plan(force, starter bool) (*Sync, error) {
 		// One teammate's upgrade must not force itself on all while it changes nothing.
 		return release, source
 	}
-	plan, err := site(p.Root).Plan(install.Want{Entries: entries, Stamp: stamp, Force: force, Meanings: p.Policy.Version > 1})
+	plan, err := site(p.Root).Plan(install.Want{Entries: entries, Stamp: stamp, Force: force, Meanings: p.Policy.Version > 1, Sides: mergedLocks(p.Root)})
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ type Removal struct {
 // wrote is kept unless purge is set; a policy that is still as init wrote it is
 // not theirs.
 func Uninstall(root string, force, purge bool) (*Removal, error) {
-	want := install.Want{Version: version.Current, Force: force}
+	want := install.Want{Version: version.Current, Force: force, Sides: mergedLocks(root)}
 	p, openErr := Open(root)
 	// Where the lock file is lost, these are how Heeler's entries are known.
 	if openErr == nil {

@@ -58,12 +58,35 @@ func (p *planner) settle(t *target) {
 	}
 	mark, text := fsys.CutBOM(t.after)
 	ours, theirs, marked := conflictSides(text)
-	if marked && !bytes.Equal(ours, theirs) && p.differInEntries(t, ours, theirs) {
+	if !marked || bytes.Equal(ours, theirs) {
+		return
+	}
+	if p.recallSides(t); p.differInEntries(t, ours, theirs) {
 		t.after = append([]byte(mark), ours...)
 		for _, s := range t.slots {
 			s.merged = true
 		}
 		p.settled = append(p.settled, t.name)
+	}
+}
+
+// recallSides adds what the merged commits had recorded of the settings in t.
+func (p *planner) recallSides(t *target) {
+	if p.want.Sides == nil {
+		return
+	}
+	for _, data := range p.want.Sides() {
+		side, _, _ := decodeLock("", data) // a newer format yields no record
+		for _, r := range side.Entries {
+			if r.Displaced = nil; p.byRel[r.Path] == t && (r.Kind == settings.Key || r.Kind == settings.Item) {
+				p.addLocked(r)
+			}
+		}
+		for _, f := range side.Files {
+			if p.byRel[f.Path] == t {
+				t.notes.Merge(f.Notes)
+			}
+		}
 	}
 }
 

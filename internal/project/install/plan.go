@@ -34,6 +34,9 @@ type Want struct {
 	// Force replaces hand edits of Heeler's entries and displaces conflicting
 	// settings of the user's, which come back when the entry goes.
 	Force bool
+	// Sides, if set, returns the lock files of the commits that are being merged. Git
+	// may have merged a record away while its entry still stands in a conflict.
+	Sides func() [][]byte
 	// Meanings makes the lock file keep what each text says, so that it is known as
 	// Heeler's when a formatter has been over it and the want has moved on.
 	Meanings bool
