@@ -40,6 +40,7 @@ func (b *bench) status() {
 	few, many := b.fleet(20), b.fleet(200)
 	b.measure(5, few, many)
 	b.target("status over 200 repositories against 20", many.ms/few.ms, "x", true, 12)
+	b.target("the same in processor time, which other work disturbs less", many.cpu/few.cpu, "x", true, 12)
 }
 
 // pastCall returns a call and its output as Claude Code writes them, or else as Codex does.
