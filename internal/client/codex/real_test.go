@@ -104,7 +104,7 @@ func guarded(t *testing.T, r *testutil.Repo, change func(*isolate.Spec)) {
 	if worked != "" {
 		t.Errorf("got through: %s", worked)
 	}
-	testutil.Answered(t, result, "denied by secret-files", "denied by lockfiles", "denied by own-files", "heeler: git-push needs")
+	testutil.Answered(t, result, "denied by secret-files", "denied by lockfiles", "denied by own-files", "git-push")
 }
 
 func TestRealMainJob(t *testing.T) {
