@@ -445,3 +445,18 @@ func TestAClientThatReportsNoEndsLosesNoEdit(t *testing.T) {
 		t.Error("the change of a call that did return stays")
 	}
 }
+
+func TestCallsThatNeverReturnDoNotPileUp(t *testing.T) {
+	w := newWatched(t, "")
+	w.more = []any{"session_id", "started before the upgrade"}
+	for i := range 30 {
+		w.pre(fmt.Sprint(i), "sh build.sh")
+	}
+	books, _ := filepath.Glob(filepath.Join(w.hook.Process.Getenv("HEELER_STATE_DIR"), "checkpoints", "protected", "*", "calls.json"))
+	if len(books) != 1 {
+		t.Fatal(books)
+	}
+	if book, _ := os.ReadFile(books[0]); bytes.Count(book, []byte(`"dormant"`)) != 4 {
+		t.Errorf("want the last four calls in %s", book)
+	}
+}

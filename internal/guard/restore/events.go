@@ -44,6 +44,8 @@ const (
 	grace = 30 * time.Second
 	// foreignPermit is how long another conversation's call, which may have died, vouches for a change.
 	foreignPermit = 30 * time.Minute
+	// maxDormant bounds the calls of a conversation that are followed although they gave no sign.
+	maxDormant = 4
 	// forgotten is when a call that nothing has ended is dropped.
 	forgotten = 24 * time.Hour
 )
@@ -86,8 +88,22 @@ func (w *Watch) Begin(ctx context.Context, e Event, c *Call, p *policy.Policy) (
 		}
 		c.Seen[e.Hook]++
 		s.Calls = append(s.Calls, c)
+		s.dropDormant(e.Conversation)
 		return nil
 	})
+}
+
+// dropDormant keeps only the newest of the calls that never returned, since each is
+// looked for at every event.
+func (s *session) dropDormant(conversation string) {
+	kept := 0
+	for i, c := range slices.Backward(s.Calls) {
+		if c.Dormant && c.Conversation == conversation {
+			if kept++; kept > maxDormant {
+				s.Calls = slices.Delete(s.Calls, i, i+1)
+			}
+		}
+	}
 }
 
 func (c *Call) is(e Event) bool {
