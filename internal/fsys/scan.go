@@ -33,7 +33,7 @@ func (l *Listing) add(e Entry, keep func(name string) bool) {
 // Scan lists a folder for a walk. It is safe for concurrent use, if keep is.
 func (v *View) Scan(dir string, keep func(name string) bool) Listing {
 	var l Listing
-	if _, real := v.fs.(OS); real && !v.Windows {
+	if _, native := v.fs.(OS); native && !v.Windows {
 		l = scanOS(dir, keep)
 	} else if !v.remote(dir) {
 		l = scan(v.fs, dir, keep)

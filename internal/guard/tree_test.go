@@ -39,7 +39,9 @@ func (e *everything) Visit(rel string) bool {
 
 func walked(view *files, top string, tree action.Tree) []string {
 	var e everything
-	view.Walk(top, &tree, &e)
+	if err := view.Walk(top, &tree, &e); err != nil {
+		return []string{err.Error()}
+	}
 	slices.Sort(e.files)
 	return e.files
 }

@@ -25,8 +25,8 @@ func markdown(text []byte) ([]byte, bool) {
 		}
 	}
 	var page strings.Builder
-	doc := parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser)).Parse(text)
-	renderer := html.New(html.WithUnsafe(), html.WithExtensions(extension.TableHTMLRenderer, extension.StrikethroughHTMLRenderer))
+	doc := parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser())).Parse(text)
+	renderer := html.New(html.WithUnsafe(), html.WithExtensions(extension.NewTableHTMLRenderer(), extension.NewStrikethroughHTMLRenderer()))
 	if renderer.Render(&page, text, doc) != nil {
 		return nil, false
 	}
