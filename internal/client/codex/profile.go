@@ -49,7 +49,8 @@ func listed(user client.Config, profile string, w *client.Workstation) map[strin
 
 // accessTo returns that of the nearest listed path at or above one, or "".
 func accessTo(path string, paths map[string]string) string {
-	for ; paths[path] == "" && path != filepath.Dir(path); path = filepath.Dir(path) {
+	for paths[path] == "" && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
 	}
 	return paths[path]
 }
