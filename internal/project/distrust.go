@@ -12,6 +12,7 @@ import (
 	"heeler/internal/client/registry"
 	"heeler/internal/git"
 	"heeler/internal/guard/inforce"
+	"heeler/internal/guard/state"
 	"heeler/internal/policy"
 	"heeler/internal/project/install"
 )
@@ -51,9 +52,11 @@ func (d *Withdrawal) Changing() bool {
 
 // Apply serves every client that it can.
 func (d *Withdrawal) Apply() error {
-	forget := inforce.PlacesOf(d.w.Getenv).Distrust
+	places := inforce.PlacesOf(d.w.Getenv)
+	state.Open(places.State, d.w.Root).Unlist()
+	forget := places.Distrust
 	if d.alone {
-		forget = inforce.PlacesOf(d.w.Getenv).Exempt
+		forget = places.Exempt
 	}
 	return errors.Join(applyAll(d.Plans), forget(d.w.Root))
 }

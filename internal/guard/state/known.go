@@ -30,6 +30,13 @@ func (s Store) Remember() {
 	}
 }
 
+// Unlist undoes Remember, unless there is a log, which needs the name.
+func (s Store) Unlist() {
+	if !exists(s.LogPath()) && !exists(s.path(oldLogFile)) {
+		_ = os.Remove(s.path(checkoutFile)) // at worst it stays listed
+	}
+}
+
 // All returns the store of each checkout that has been trusted or has a log, by its root.
 func All(home string) ([]Store, error) {
 	folders, err := os.ReadDir(home)
