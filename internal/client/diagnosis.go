@@ -168,6 +168,9 @@ func UpToGitRoot(w *Workstation) string {
 
 // List adds the sources that exist, with home as the user's folder.
 func (d *Checkup) List(home string, l Loads) {
+	if d.W.Configs != nil {
+		return // a survey of many projects shows none, and would parse the user's files for each
+	}
 	kinds := strings.Fields("settings managed instructions rules skill agent hook mcp plugin")
 	for i, patterns := range []string{l.Settings, l.Managed, l.Instructions, l.Rules, l.Skills, l.Agents, l.Hooks, l.MCP, l.Plugins} {
 		for pattern := range strings.FieldsSeq(patterns) {
