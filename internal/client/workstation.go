@@ -86,7 +86,7 @@ func NewWorkstation(root, dir string, getenv func(string) string) *Workstation {
 		Root: root, Main: fsys.Resolve(git.Main(root)), Top: git.Top(root), Dir: dir, DirTop: git.Top(dir),
 	}
 	if w.Top != "" {
-		common, own := git.GitDirs(w.Top)
+		common, own := git.Dirs(w.Top)
 		w.GitDir, w.IndexDir = fsys.Resolve(common), fsys.Resolve(own)
 		w.Nested = common != own && git.Top(filepath.Dir(w.Top)) != "" && git.Shared(git.Top(filepath.Dir(w.Top))) == git.Shared(w.Top)
 	}

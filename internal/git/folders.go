@@ -23,9 +23,9 @@ func Top(dir string) string {
 	}
 }
 
-// GitDirs returns the folder with the hooks, configuration and objects of the
+// Dirs returns the folder with the hooks, configuration and objects of the
 // checkout at top, and the one with its index. They differ in a linked worktree.
-func GitDirs(top string) (common, own string) {
+func Dirs(top string) (common, own string) {
 	own = cmp.Or(pointer(top, filepath.Join(top, ".git"), "gitdir:"), filepath.Join(top, ".git"))
 	return cmp.Or(pointer(own, filepath.Join(own, "commondir"), ""), own), own
 }
@@ -47,7 +47,7 @@ func pointer(base, file, label string) string {
 // worktree, and otherwise dir.
 func Main(dir string) string {
 	top := Top(dir)
-	common, _ := GitDirs(top)
+	common, _ := Dirs(top)
 	if top == "" || filepath.Base(common) != ".git" {
 		return dir
 	}

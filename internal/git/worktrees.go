@@ -18,7 +18,7 @@ func Shared(dir string) string {
 	if top == "" {
 		return dir
 	}
-	common, own := GitDirs(top)
+	common, own := Dirs(top)
 	if common, own = fsys.Resolve(common), fsys.Resolve(own); filepath.Dir(own) != filepath.Join(common, "worktrees") || worktreeOf(own) != fsys.Resolve(top) {
 		return dir
 	}
@@ -39,7 +39,7 @@ func Worktrees(dir string) []string {
 	if top == "" {
 		return all
 	}
-	common, own := GitDirs(top)
+	common, own := Dirs(top)
 	shared := Shared(dir)
 	if common != own && shared == dir {
 		return all

@@ -17,11 +17,11 @@ import (
 )
 
 // newBench2 is the fixture after `heeler init` for Claude Code under version 2,
-// with everything committed and pushed. More is TOML for the end of the policy.
-func newBench2(tb testing.TB, more string) *bench {
+// with everything committed and pushed.
+func newBench2(tb testing.TB) *bench {
 	tb.Helper()
 	b := newBench(tb, "")
-	b.Write(tb, ".heeler/policy.toml", "version = 2\nclients = [\"claude-code\"]\nsandbox.level = \"off\"\n"+more)
+	b.Write(tb, ".heeler/policy.toml", "version = 2\nclients = [\"claude-code\"]\nsandbox.level = \"off\"\n")
 	p, sync, err := project.Init(b.Root, project.Starter{})
 	if err == nil {
 		err = sync.Apply()
@@ -100,7 +100,7 @@ func (b *bench) checkNative(t *testing.T, c guardtest.Case) {
 
 // One rule's cases run with -run TestHarm/git-push.
 func TestHarm(t *testing.T) {
-	b := newBench2(t, "")
+	b := newBench2(t)
 	for _, c := range guardtest.Harm(t) {
 		t.Run(c.ID, func(t *testing.T) {
 			if c.Setup != "" && testing.Short() {
@@ -112,7 +112,7 @@ func TestHarm(t *testing.T) {
 }
 
 func TestSampleCallsUnderVersion2(t *testing.T) {
-	b := newBench2(t, "")
+	b := newBench2(t)
 	for _, c := range guardtest.Cases(t) {
 		if c.Want = cmp.Or(c.WantV2, c.Want); c.Want != "any" {
 			t.Run(c.ID, func(t *testing.T) { b.check(t, c) })

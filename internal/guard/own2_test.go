@@ -10,7 +10,7 @@ import (
 )
 
 func TestOwnFilesAndProjectRules(t *testing.T) {
-	b := newBench2(t, "")
+	b := newBench2(t)
 	const own, asks = "deny own-files", "ask project-rules"
 	b.Write(t, ".claude/skills/ours/SKILL.md", "Ours.\n")
 	b.expect(t, map[string]string{
@@ -32,7 +32,7 @@ func TestOwnFilesAndProjectRules(t *testing.T) {
 }
 
 func TestOnlyTheGeneratedPartOfAnInstructionFileIsDenied(t *testing.T) {
-	b := newBench2(t, "")
+	b := newBench2(t)
 	data, err := os.ReadFile(filepath.Join(b.Root, "AGENTS.md"))
 	if err != nil {
 		t.Fatal(err)

@@ -17,7 +17,7 @@ func TestCallsAreJudgedOnTheRepositorysState(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts git a thousand times")
 	}
-	start := newBench2(t, "")
+	start := newBench2(t)
 	files, _ := filepath.Glob("testdata/repository/*.txt")
 	if len(files) == 0 {
 		t.Fatal("no calls")
@@ -62,7 +62,7 @@ func (b *bench) checkLine(t *testing.T, line string) {
 }
 
 func TestACallThatNeedsNoGitStartsNone(t *testing.T) {
-	b := newBench2(t, "")
+	b := newBench2(t)
 	t.Setenv("PATH", "")
 	asks := func(script string) bool {
 		b.Env.Git = git.Checkouts{}
@@ -86,7 +86,7 @@ func TestACallThatNeedsNoGitStartsNone(t *testing.T) {
 }
 
 func TestWhatOneYesCovers(t *testing.T) {
-	b := newBench2(t, "")
+	b := newBench2(t)
 	for script, want := range map[string]string{
 		"git push": "pushes to origin/main", "git push origin HEAD:master": "pushes to origin/master", "git commit -n": "skipping hooks",
 		"git push -f": "", "git push --force-with-lease": "", "git push origin +main": "", "git push origin :main": "", "git push --tags": "",

@@ -33,7 +33,7 @@ func TestSecretPhrasings(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	b, setup := newBench2(t, ""), ""
+	b, setup := newBench2(t), ""
 	for line := range strings.Lines(string(text)) {
 		want, input, _ := strings.Cut(secrettest.Fill(strings.TrimSpace(line), 1), " ")
 		switch want {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAnAgentListsCheckpointsAndAsksToUndo(t *testing.T) {
-	b := newBench2(t, "")
+	b := newBench2(t)
 	state := filepath.Join(b.Home, ".local", "state", "heeler")
 	b.Env.Own, b.Env.Checkpoints = append(b.Env.Own, state), filepath.Join(state, "checkpoints")
 	const store, asks, denied = "~/.local/state/heeler/checkpoints", "ask own-files", "deny own-files"
@@ -33,7 +33,7 @@ func TestAnAgentListsCheckpointsAndAsksToUndo(t *testing.T) {
 }
 
 func TestOnlyWhatIsKnownToReadIsSparedACheckpoint(t *testing.T) {
-	b := newBench2(t, "")
+	b := newBench2(t)
 	for unseen, scripts := range map[bool][]string{
 		false: {
 			"git status --short && sed -n '1,40p' README.md | head", "cd src; ls -la; rg -n TODO | wc -l", "find . -name '*.go' | xargs grep x", "git branch -a",

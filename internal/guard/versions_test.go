@@ -10,7 +10,7 @@ import (
 
 // What `heeler upgrade` announces is what happens.
 func TestEachAnnouncedChangeHappens(t *testing.T) {
-	now := newBench2(t, "")
+	now := newBench2(t)
 	now.Write(t, "terraform.tfstate", `{"password": "decoy"}`)
 	before := *now
 	before.Policy = parsePolicy(t, now.Root, "")
@@ -25,7 +25,7 @@ func TestEachAnnouncedChangeHappens(t *testing.T) {
 }
 
 func TestPresetsUnderVersion2(t *testing.T) {
-	b := newBench2(t, "")
+	b := newBench2(t)
 	for presets, cases := range map[string]map[string]string{
 		`"regulated"`: {
 			"git push origin HEAD:feature": "deny git-push", "git push": "deny git-push", "git push --dry-run": "pass",

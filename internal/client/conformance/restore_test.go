@@ -19,7 +19,7 @@ func TestRealClientsScriptsAreRestored(t *testing.T) {
 		if pack.Driver == nil {
 			continue
 		}
-		for name, version := range map[string]string{"": "2", " control": "1"} {
+		for name, version := range map[string]string{"": "2", "-control": "1"} {
 			t.Run(pack.Name()+name, func(t *testing.T) {
 				testutil.Client(t, pack, "")
 				goProgram, err := exec.LookPath("go")

@@ -88,7 +88,7 @@ type repository struct {
 }
 
 func excludeFile(top string) string {
-	common, _ := git.GitDirs(top)
+	common, _ := git.Dirs(top)
 	return filepath.Join(common, "info", "exclude")
 }
 

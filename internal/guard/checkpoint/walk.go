@@ -138,8 +138,8 @@ func (w *walk) folder(dir string, n, last *node, in scope) {
 // otherWorktree reports whether dir is a linked worktree of this repository. It
 // has checkpoints of its own, and other conversations at work.
 func (w *walk) otherWorktree(dir string) bool {
-	common, own := git.GitDirs(dir)
-	ours, _ := git.GitDirs(w.Root)
+	common, own := git.Dirs(dir)
+	ours, _ := git.Dirs(w.Root)
 	return common != own && holds(ours, common) && holds(common, ours)
 }
 

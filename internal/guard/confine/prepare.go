@@ -52,7 +52,7 @@ func (s Store) Prepare(c Checkout, now time.Time) (Plan, error) {
 	// An exception may expire overnight, and a link may be pointed elsewhere.
 	basis := slices.Concat([]string{c.Policy, now.Format(time.DateOnly), stamp(filepath.Join(c.Home, ".gitconfig"))}, files, logins, crowded, c.ReadOnly)
 	if c.Git != nil {
-		common, own := git.GitDirs(c.Git.Top)
+		common, own := git.Dirs(c.Git.Top)
 		basis = append(basis, stamp(filepath.Join(own, "index")), stamp(filepath.Join(common, "config")))
 	}
 	for _, file := range files[:min(len(files), MaxMasks)] {

@@ -28,7 +28,7 @@ func (p *Plan) readGit(repo *git.Checkout) error {
 		return nil
 	}
 	config := repo.Config()
-	common, _ := git.GitDirs(repo.Top)
+	common, _ := git.Dirs(repo.Top)
 	p.Hooks, p.Signs = filepath.Join(common, "hooks"), config.Bool("commit.gpgsign") || config.Bool("tag.gpgsign")
 	for _, key := range slices.Sorted(maps.Keys(config)) {
 		remote, isURL := strings.CutSuffix(key, ".url")

@@ -79,7 +79,7 @@ func At(dir string, getenv func(string) string) *Set {
 // checkoutOf is git.Top, but passes over an empty .git, which a sandbox may leave anywhere.
 func checkoutOf(dir string) string {
 	top := git.Top(dir)
-	if _, own := git.GitDirs(top); top == "" || exists(filepath.Join(own, "HEAD")) {
+	if _, own := git.Dirs(top); top == "" || exists(filepath.Join(own, "HEAD")) {
 		return top
 	}
 	if filepath.Dir(top) == top {

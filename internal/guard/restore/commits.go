@@ -39,7 +39,7 @@ func (s *session) refsStamp() uint64 {
 	if top == "" {
 		return 1
 	}
-	common, own := git.GitDirs(top)
+	common, own := git.Dirs(top)
 	names := []string{filepath.Join(own, "HEAD"), filepath.Join(own, "reftable"), filepath.Join(common, "packed-refs"), filepath.Join(common, "reftable")}
 	_ = filepath.WalkDir(filepath.Join(common, "refs"), func(name string, entry fs.DirEntry, err error) error { // it skips what it cannot read
 		if err == nil && entry.IsDir() {
@@ -80,7 +80,7 @@ func (s *session) history() (h history) {
 	if h.trusted = strings.Fields(string(listed)); len(h.trusted) > 0 {
 		h.was = h.trusted[0]
 	}
-	_, own := git.GitDirs(git.Top(s.Root))
+	_, own := git.Dirs(git.Top(s.Root))
 	fetched, _ := os.ReadFile(filepath.Join(own, "FETCH_HEAD")) // there may have been no fetch
 	for line := range strings.Lines(string(fetched)) {
 		if id, from, _ := strings.Cut(strings.TrimSpace(line), "\t"); len(id) >= 40 && strings.Trim(id, "0123456789abcdef") == "" && !strings.HasSuffix(from, " of .") {
