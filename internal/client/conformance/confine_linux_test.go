@@ -118,3 +118,13 @@ func TestTheUsersOwnStartUpFileStays(t *testing.T) {
 	s.Write("../home/own.sh", ". "+confine.Store{State: isolate.StateDir(s.Home)}.Script(s.pack)+"\n")
 	s.want(s.run("grep -r TOKEN ."), "heeler-decoy")
 }
+
+func TestANewSecretFileIsMaskedAfterAReadingCall(t *testing.T) {
+	s := newStandIn(t, "codex", "")
+	s.Must("trust", "--yes")
+	s.want(s.run("cat README.md"), "# Project")
+	s.Write("late/.env", "LATE_TOKEN="+realLogin+"\n", "late.sh", "cat late/.env\n")
+	s.want(s.run("cat README.md"), "# Project")
+	s.want(s.run("grep -r LATE_TOKEN late"), "heeler-decoy-LATE_TOKEN")
+	s.want(s.run("sh late.sh"), "heeler-decoy-LATE_TOKEN")
+}

@@ -65,7 +65,9 @@ func (s Store) Forget(root string) error { return os.RemoveAll(s.of(root, "")) }
 type Plan struct {
 	// Basis is a digest of all that the list of masks was worked out from.
 	Basis string `json:"basis"`
-	Masks []Mask `json:"masks"`
+	// Policy is the hash of the policy among that.
+	Policy string `json:"policy"`
+	Masks  []Mask `json:"masks"`
 	// Hooks is the folder of git's hooks.
 	Hooks string `json:"hooks"`
 	// Remotes holds the git settings that turn a push to each remote away.
@@ -126,6 +128,12 @@ func (p *Plan) Covers(file string) bool {
 
 func (s Store) decoy(root string, m Mask) string {
 	return s.of(root, filepath.Join("decoys", digest(m.Path)))
+}
+
+// Last returns the checkout's plan as it stands, if it was made under this policy.
+func (s Store) Last(root, policy string) (Plan, bool) {
+	p, found := s.plan(root)
+	return p, found && p.Policy == policy
 }
 
 // plan returns the checkout's plan, or false if it has none.

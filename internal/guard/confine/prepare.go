@@ -61,7 +61,7 @@ func (s Store) Prepare(c Checkout, now time.Time) (Plan, error) {
 	}
 	p := old
 	if p.Basis = digest(strings.Join(basis, "\x00")); p.Basis != old.Basis {
-		p = Plan{Basis: p.Basis, Terms: c.Terms, Hidden: c.Hidden, ReadOnly: c.ReadOnly}
+		p = Plan{Basis: p.Basis, Policy: c.Policy, Terms: c.Terms, Hidden: c.Hidden, ReadOnly: c.ReadOnly}
 		p.Masks = slices.Concat(c.projectMasks(files, sieve, old), c.homeMasks(logins, crowded), sshCopies())
 		if err := p.readGit(c.Git); err != nil {
 			return p, err

@@ -124,6 +124,14 @@ func (c Call) runs(list string) string {
 // OnlySearches reports whether the call searches, and would copy no decoy anywhere.
 func (c Call) OnlySearches() bool { return c.runs(searches) != "" && c.runs(copies) == "" }
 
+// ReadsByName reports whether all that the call does is to read files which the guard
+// has judged one by one. It then needs no mask that is not there yet.
+func (c Call) ReadsByName() bool {
+	return c.IsPlain() && c.runs("xargs|sed") == "" && !slices.ContainsFunc(c.Effects, func(e action.Effect) bool {
+		return e.Kind != action.Read && e.Kind != action.Run || e.Tree != nil || e.Unresolved()
+	})
+}
+
 // IsPlain reports whether the guard has seen all that the call does.
 func (c Call) IsPlain() bool {
 	return !slices.ContainsFunc(c.commands(), func(command *action.Command) bool { return !is(command, plain+", "+lookOutside) })

@@ -105,10 +105,8 @@ func (c *confinement) prepare() (p prepared) {
 	err := c.store.InstallFor(c.pack, c.h.Process.Getenv)
 	var keeps [][]string
 	for _, g := range c.guards {
-		checkout := g.Checkout()
-		checkout.Hidden, checkout.ReadOnly = []string{checkpoint.Home(c.store.State)}, c.own
-		plan, failure := c.store.Prepare(checkout, c.h.Now)
-		p.permit, p.plans, err = c.call(g).Permit(plan, checkout.Root, checkout.Home), append(p.plans, plan), cmp.Or(err, failure)
+		plan, permit, failure := c.plan(g)
+		p.permit, p.plans, err = permit, append(p.plans, plan), cmp.Or(err, failure)
 		keeps = append(keeps, p.permit.Keep)
 	}
 	// A file is seen only if each policy that masks it agrees.
@@ -120,6 +118,20 @@ func (c *confinement) prepare() (p prepared) {
 		p.gap = client.Gap{Cause: "the decoys cannot be made: " + err.Error(), Fix: "Mend that, and run `heeler doctor`."}
 	}
 	return p
+}
+
+// plan spares a call that only reads the search for new secret files.
+func (c *confinement) plan(g *guard.Guard) (confine.Plan, confine.Permit, error) {
+	call := c.call(g)
+	if root := fsys.Resolve(g.Policy.Root); call.ReadsByName() {
+		if plan, found := c.store.Last(root, g.Policy.Hash); found {
+			return plan, call.Permit(plan, root, fsys.Resolve(g.Env.Home)), nil
+		}
+	}
+	checkout := g.Checkout()
+	checkout.Hidden, checkout.ReadOnly = []string{checkpoint.Home(c.store.State)}, c.own
+	plan, err := c.store.Prepare(checkout, c.h.Now)
+	return plan, call.Permit(plan, checkout.Root, checkout.Home), err
 }
 
 // masks reports whether a search in this call would find a decoy at the path.
