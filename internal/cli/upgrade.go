@@ -90,6 +90,13 @@ func (a *app) showUpgrade(u *project.Upgrade, from int) {
 			a.table(rows)
 		}
 	}
+	a.printf("\nNew, after `heeler trust` and a restart of the client:\n")
+	a.table([][]string{
+		{"", "checkpoints", "`heeler undo` brings back what an agent did to the working tree"},
+		{"", "confinement", "on Linux, commands see decoys of secret files; [sandbox] reveal names those that need the real ones"},
+		{"", "redaction", "secret values are replaced in what the model is shown"},
+		{"", "restoring", "a protected file that a script changes is put back"},
+	})
 	for _, note := range u.Notes {
 		a.printf("\n%s\n", note)
 	}
