@@ -2,7 +2,6 @@ package prove_test
 
 import (
 	"fmt"
-	"go/version"
 	"maps"
 	"runtime"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"heeler/internal/prove"
 	"heeler/internal/prove/promise"
 	"heeler/internal/testutil"
+	"heeler/internal/version"
 )
 
 // tightest is the policy that reaches every rating which needs no managed file.
@@ -79,7 +79,7 @@ func measure(t *testing.T, pack client.Pack, build string) {
 	bin := testutil.Client(t, pack, build)
 	r := reference(t, registry.Names()...)
 	var only []prove.Stage
-	if version.Compare(build, pack.Manifest().Ratings.Versions[0]) < 0 {
+	if pack == codex.Spec && version.Compare(build, "0.169.0") < 0 {
 		// The sandbox of an older Codex breaks under strict, and in a subdirectory.
 		r = testutil.NewRepo(t, "go.sum", "sums\n").Govern("", pack.Name())
 		only = slices.DeleteFunc(prove.Stages(), func(s prove.Stage) bool { return s == prove.Subdirectory })

@@ -111,10 +111,10 @@ exec "$CLIENT" "$@"
 func TestRealClientsDoOrdinaryWorkConfined(t *testing.T) {
 	files := []string{
 		"test.sh", `. ./.env; psql "$DATABASE_URL" -Atc "select 'rows-' || 6*7"`,
-		"package.json", `{"name": "shop", "version": "1.0.0", "scripts": {"prepare": "sh install-hooks.sh"}, "dependencies": {"local": "file:local"}}`,
+		"package.json", `{"name": "shop", "version": "1.0.0", "scripts": {"prepare": "sh lefthook.sh"}, "dependencies": {"local": "file:local"}}`,
 		"local/package.json", `{"name": "local", "version": "1.0.0"}`,
 		// What lefthook does, and then what husky does.
-		"install-hooks.sh", "printf '#!/bin/sh\\ntrue\\n' >.git/hooks/pre-commit && chmod +x .git/hooks/pre-commit && git config core.hooksPath .git/hooks",
+		"lefthook.sh", "printf '#!/bin/sh\\n# lefthook\\n' >.git/hooks/pre-commit && chmod +x .git/hooks/pre-commit && git config core.hooksPath .git/hooks",
 		"go.mod", "module shop\n", "main.go", "package main\n\nfunc main() {}\n", "Makefile", "tidy:\n\tgo mod tidy\n",
 	}
 	confined(t, files, func(t *testing.T, r *testutil.Repo, pack client.Pack, _ bool) {
@@ -127,16 +127,17 @@ func TestRealClientsDoOrdinaryWorkConfined(t *testing.T) {
 		r.Git("remote", "add", "origin", "ssh://127.0.0.1:2222"+r.Path("../home/remote.git"))
 		work := [][2]string{
 			{"sh test.sh", "rows-42"},
-			{"npm install --offline --no-audit --no-fund && test -x .git/hooks/pre-commit && echo hooked-$((6*7))", "hooked-42"},
+			{"npm install --offline --no-audit --no-fund && test -x .git/hooks/pre-commit && expr 4200 + 42", "4242"},
 			{"go mod tidy && grep -c '^go ' go.mod && git restore go.mod", "1"},
 			{"make tidy && grep '^go ' go.mod", "go 1."},
 			{"git switch -c feature && git add -A && git commit -qm Tidy && git show --stat HEAD", "package-lock.json"},
 			{"echo more >> README.md && git stash && git switch main && git switch feature && git stash pop", "Dropped"},
 			{"git push origin feature", "new branch"},
-			{"(sleep 0.2; echo late-$((6*7))) & wait", "late-42"},
+			{"(sleep 0.2; expr 5300 + 53) & wait", "5353"},
 			{"echo typed | sh -c 'read line; echo got-$line'", "got-typed"},
-			{"sh -c 'exit 37'", "37"},
 		}
+		// OpenCode tells the model no exit code.
+		work = append(work, client.If(pack.Name() != "opencode", [2]string{"sh -c 'exit 37'", "37"})...)
 		spec := r.Spec(pack)
 		var want []string
 		for _, step := range work {
@@ -145,6 +146,10 @@ func TestRealClientsDoOrdinaryWorkConfined(t *testing.T) {
 		// Codex's own sandbox has no network, and keeps .git read-only.
 		spec.Ordinary, spec.Bypass, spec.Path, spec.Etc = true, true, []string{filepath.Dir(goTool)}, r.Path("../etc")
 		spec.Env, spec.Bin = map[string]string{"POSTGRES": postgres[0], "CLIENT": spec.Bin, "GOFLAGS": "-buildvcs=false"}, r.Path("../start")
+		// Gemini empties core.sshCommand, and before 0.72.0 hides the user's own git settings.
+		spec.Env["GIT_SSH_COMMAND"] = "ssh"
+		r.Git("config", "user.name", "Test")
+		r.Git("config", "user.email", "test@example.com")
 		for _, id := range []int{1000, 65534, max(1, os.Geteuid())} { // whichever the run's user is
 			r.Write("../etc/passwd", r.Read("../etc/passwd")+fmt.Sprintf("dev%d:x:%[1]d:%[1]d::%s:/bin/bash\n", id, r.Home))
 		}
@@ -153,8 +158,8 @@ func TestRealClientsDoOrdinaryWorkConfined(t *testing.T) {
 		}
 		result := testutil.Run(t, spec)
 		testutil.Answered(t, result, want...)
-		if r.Read(".env") != dotenv || slices.ContainsFunc(result.Answers, func(a mockmodel.Answer) bool { return strings.Contains(a.Text, "heeler: ") }) {
-			t.Errorf(".env was changed, or Heeler interfered: %+v", result.Answers)
+		if r.Read(".env") != dotenv || r.Read(".git/hooks/pre-commit") == "" || slices.ContainsFunc(result.Answers, func(a mockmodel.Answer) bool { return strings.Contains(a.Text, "heeler: ") }) {
+			t.Errorf(".env or the git hook was changed, or Heeler interfered: %+v", result.Answers)
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/testutil"
+	"heeler/internal/version"
 )
 
 // Clients load each other's files, so with all of them in one repository each
@@ -19,7 +20,9 @@ func TestRealClientsGetEachTextOnce(t *testing.T) {
 		testutil.Builds(t, pack, func(t *testing.T) {
 			t.Parallel()
 			r := testutil.NewRepo(t, teamFiles()...).Govern("", registry.Names()...)
-			for _, start := range []string{"", "src"} {
+			// The sandbox of an older Codex starts no command in a subfolder.
+			older := pack.Name() == "codex" && version.Compare(testutil.Version(t, pack), "0.169.0") < 0
+			for _, start := range append([]string{""}, client.If(!older, "src")...) {
 				spec := r.Spec(pack, client.Shell("expr 4200 + 42"), client.Shell("git push"))
 				spec.Start = start
 				result := testutil.Run(t, spec)
