@@ -43,3 +43,9 @@ func LookPath(program string, dirs []string) string {
 	}
 	return ""
 }
+
+// Exists reports whether anything has the name, even a link that leads nowhere.
+func Exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}

@@ -15,15 +15,11 @@ func RunsUnseen(e action.Effect) bool {
 	switch {
 	case e.Kind == action.MCP:
 		verb := append(match.NameWords(e.Tool), "")[0]
-		return !listed("get list read search find query fetch view show describe", verb)
+		return !match.Listed("get list read search find query fetch view show describe", verb)
 	case e.Kind == action.Run && e.Command != nil:
 		return !onlyReads(e.Command)
 	}
 	return e.Kind == action.Run
-}
-
-func listed(words, word string) bool {
-	return word != "" && strings.Contains(" "+words+" ", " "+word+" ")
 }
 
 // readers write only what the guard sees in their arguments, and the wrappers
@@ -41,21 +37,21 @@ func onlyReads(c *action.Command) bool {
 		})
 	}
 	switch dir := path.Dir(c.Path); {
-	case c.Changes || !listed(". /bin /usr/bin /usr/local/bin /opt/homebrew/bin", dir) || strings.HasPrefix(c.Path, "./"):
+	case c.Changes || !match.Listed(". /bin /usr/bin /usr/local/bin /opt/homebrew/bin", dir) || strings.HasPrefix(c.Path, "./"):
 		return false
 	case c.Program == "git":
-		return listed("status diff log show blame grep ls-files ls-tree rev-parse rev-list cat-file describe shortlog merge-base for-each-ref check-ignore", words[0]) ||
-			listed("branch tag remote", words[0]) && words[1] == "" || listed("stash worktree", words[0]) && listed("list show", words[1])
+		return match.Listed("status diff log show blame grep ls-files ls-tree rev-parse rev-list cat-file describe shortlog merge-base for-each-ref check-ignore", words[0]) ||
+			match.Listed("branch tag remote", words[0]) && words[1] == "" || match.Listed("stash worktree", words[0]) && match.Listed("list show", words[1])
 	case c.Program == "heeler":
-		return listed("check doctor explain log why status version", words[0]) || words[0] == "undo" && onlyLists(c)
+		return match.Listed("check doctor explain log why status version", words[0]) || words[0] == "undo" && onlyLists(c)
 	case c.Program == "rg":
 		return !hasFlag(c, "--pre")
 	case c.Program == "sed":
 		return !hasFlag(c, "-f")
 	case c.Program == "awk":
 		return !hasFlag(c, "-f") && !holds("system", ">", "|")
-	case listed("sh bash zsh", c.Program):
+	case match.Listed("sh bash zsh", c.Program):
 		return hasFlag(c, "-c") && !holds(action.Unknown)
 	}
-	return listed(readers, c.Program) || strings.HasPrefix(c.Program, "get-")
+	return match.Listed(readers, c.Program) || strings.HasPrefix(c.Program, "get-")
 }

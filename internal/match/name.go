@@ -94,3 +94,8 @@ func NameWords(name string) []string {
 	}
 	return strings.FieldsFunc(b.String(), func(r rune) bool { return !unicode.IsLetter(r) })
 }
+
+// Listed reports whether a word is one of those in a list that spaces part.
+func Listed(list, word string) bool {
+	return word != "" && strings.Contains(" "+list+" ", " "+word+" ")
+}

@@ -12,6 +12,7 @@ import (
 
 	"heeler/internal/git"
 	"heeler/internal/guard/checkpoint"
+	"heeler/internal/match"
 )
 
 // maxLookups bounds the search for a file's content in earlier commits. It is a
@@ -207,7 +208,7 @@ func merged(content, earlier []byte, versions [][]byte) bool {
 	brought := false
 	for line := range bytes.Lines(content) {
 		where := lines[string(bytes.TrimRight(line, "\r\n"))]
-		if where == 0 && !listed("<<<<<<< ======= ||||||| >>>>>>>", string(line[:min(len(line), 7)])) {
+		if where == 0 && !match.Listed("<<<<<<< ======= ||||||| >>>>>>>", string(line[:min(len(line), 7)])) {
 			return false
 		}
 		brought = brought || where != inEarlier

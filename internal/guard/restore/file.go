@@ -119,7 +119,7 @@ func (s *session) direct(dir string, known map[string]bool) bool {
 
 // hold stores a copy of a file's content.
 func (s *session) hold(f file, content []byte) error {
-	if name := s.path(copiesDir, f.Sum); !f.Unheld && !exists(name) {
+	if name := s.path(copiesDir, f.Sum); !f.Unheld && !fsys.Exists(name) {
 		return fsys.WriteFile(name, content, 0o600)
 	}
 	return nil

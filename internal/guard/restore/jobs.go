@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"heeler/internal/match"
 )
 
 // origin is what tells a call's processes from others.
@@ -84,7 +86,7 @@ func detaches(script string) bool {
 	words := strings.Fields(script)
 	// To PowerShell, "&" before a command only calls it.
 	for i, word := range words {
-		if listed("nohup setsid start start-process start-job start-threadjob", word) && (i == 0 || word != "start") ||
+		if match.Listed("nohup setsid start start-process start-job start-threadjob", word) && (i == 0 || word != "start") ||
 			i > 0 && !strings.HasSuffix(words[i-1], ";") && strings.HasSuffix(strings.TrimRight(word, ");"), "&") {
 			return true
 		}

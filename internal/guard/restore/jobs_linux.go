@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"heeler/internal/fsys"
+	"heeler/internal/match"
 )
 
 // now reads the clock of /proc/PID/stat, which ticks a hundred times a second.
@@ -65,7 +66,7 @@ func worksIn(p process, root string) bool {
 	switch {
 	case strings.Contains(strings.Join(words, " "), "heeler hook "), program == "heeler" && slices.Contains(words, "undo"):
 		return false
-	case listed("bash zsh sh", program) && !slices.ContainsFunc(words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }):
+	case match.Listed("bash zsh sh", program) && !slices.ContainsFunc(words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }):
 		return false
 	}
 	return true

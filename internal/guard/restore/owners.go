@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"heeler/internal/fsys"
 	"heeler/internal/git"
 	"heeler/internal/guard"
 	"heeler/internal/guard/shell"
@@ -78,7 +79,7 @@ func onlyAllowsMore(before, after []byte) bool {
 	})
 	// A prompt offers one command, domain or folder, never a whole tool.
 	blanket := func(entry string) bool {
-		return listed("Bash Shell Edit Write PowerShell * /", entry) || strings.HasSuffix(entry, "(*)") || strings.HasSuffix(entry, "(**)")
+		return match.Listed("Bash Shell Edit Write PowerShell * /", entry) || strings.HasSuffix(entry, "(*)") || strings.HasSuffix(entry, "(**)")
 	}
 	return len(added) > 0 && !slices.ContainsFunc(added, blanket) && reflect.DeepEqual(rest[0], rest[1])
 }
@@ -96,7 +97,7 @@ func compactInto(into map[string]json.RawMessage, prefix string, values map[stri
 func (s *session) byGit(r review, c *change) bool {
 	installs := r.owns(installsHooks)
 	switch {
-	case !exists(s.abs(".git/HEAD")):
+	case !fsys.Exists(s.abs(".git/HEAD")):
 		return true // a few settings would not make it a repository again
 	case strings.HasPrefix(c.path, hooksDir):
 		// An installer moves the hook that it finds aside.

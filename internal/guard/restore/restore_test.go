@@ -12,6 +12,7 @@ import (
 
 	"heeler/internal/fsys"
 	"heeler/internal/guard"
+	"heeler/internal/match"
 	"heeler/internal/policy"
 )
 
@@ -78,7 +79,7 @@ func TestAfterAnInterruptionOnlyAnEarlyChangeIsTheCalls(t *testing.T) {
 		_, aged := w.locked(t.Context(), func(s *session) error { s.Calls[0].Checked = s.now.Add(-idle); return nil })
 		write(t, w.abs("deep/Jenkinsfile"), "after")
 		report, err := w.Check(t.Context(), Event{Moment: TurnStart, Note: true, Notice: true})
-		if err = errors.Join(begun, aged, err); err != nil || len(report.Items) != restored || exists(w.path(callsFile)) {
+		if err = errors.Join(begun, aged, err); err != nil || len(report.Items) != restored || fsys.Exists(w.path(callsFile)) {
 			t.Errorf("after %v: %+v, %v", idle, report, err)
 		}
 	}
@@ -114,7 +115,7 @@ func TestDamagedStateNeverTakesAFile(t *testing.T) {
 		write(t, w.abs("deep/Jenkinsfile"), "after")
 		_, _ = w.Check(t.Context(), Event{Moment: AfterCall, Key: "a"})
 		text, _ := os.ReadFile(w.abs("deep/Jenkinsfile"))
-		if _, err := w.Begin(t.Context(), Event{Key: "b"}, &Call{Script: true}, p); err != nil || !exists(w.abs("go.sum")) || !listed("before after", string(text)) {
+		if _, err := w.Begin(t.Context(), Event{Key: "b"}, &Call{Script: true}, p); err != nil || !fsys.Exists(w.abs("go.sum")) || !match.Listed("before after", string(text)) {
 			t.Errorf("with %s damaged: %q, %v", name, text, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/fsys"
 	"heeler/internal/guard"
+	"heeler/internal/match"
 )
 
 // tools says which programs in a call have a right to a protected file.
@@ -80,10 +81,6 @@ var taskFiles = [...][2]string{
 // maxScript bounds a script that is searched for the programs that it starts.
 const maxScript = 256 << 10
 
-func listed(words, word string) bool {
-	return word != "" && strings.Contains(" "+words+" ", " "+word+" ")
-}
-
 func toolsOf(root string, effects []action.Effect) tools {
 	t, alone := tools{}, true
 	for _, e := range effects {
@@ -101,7 +98,7 @@ func toolsOf(root string, effects []action.Effect) tools {
 		for _, name := range scripts(c) {
 			t.search(c.Dir, name)
 		}
-		if listed("npm pnpm yarn bun", c.Program) && slices.ContainsFunc(t.Owns, func(name string) bool { return listed(nodeFiles, name) }) {
+		if match.Listed("npm pnpm yarn bun", c.Program) && slices.ContainsFunc(t.Owns, func(name string) bool { return match.Listed(nodeFiles, name) }) {
 			t.findInstaller(root, c.Dir)
 		}
 	}
@@ -114,7 +111,7 @@ func onlyMoves(c *action.Command) bool {
 	if c.Program != "git" || len(c.Operands) == 0 || slices.Contains(c.Flags, "-c") && c.Operands[0].Text != "switch" {
 		return false
 	}
-	return listed(gitMerges+" fetch add reset restore clean branch", c.Operands[0].Text)
+	return match.Listed(gitMerges+" fetch add reset restore clean branch", c.Operands[0].Text)
 }
 
 // scripts returns the files that may hold the code which a command runs.
@@ -122,11 +119,11 @@ func scripts(c *action.Command) (names []string) {
 	if strings.Contains(c.Path, "/") {
 		names = append(names, c.Path)
 	}
-	if len(c.Operands) > 0 && (listed("sh bash zsh dash node ruby perl pwsh powershell tsx", c.Program) || strings.HasPrefix(c.Program, "python")) {
+	if len(c.Operands) > 0 && (match.Listed("sh bash zsh dash node ruby perl pwsh powershell tsx", c.Program) || strings.HasPrefix(c.Program, "python")) {
 		names = append(names, c.Operands[0].Text)
 	}
 	for _, row := range taskFiles {
-		if listed(row[0], c.Program) {
+		if match.Listed(row[0], c.Program) {
 			names = append(names, strings.Fields(row[1])...)
 		}
 	}
@@ -161,7 +158,7 @@ func (t *tools) search(dir, name string) {
 func (t *tools) find(words []string) {
 	program := strings.TrimPrefix(words[0], "./")
 	for _, o := range owners {
-		if listed(o.programs, program) && (o.verbs == "" || hasVerb(o.verbs, words[1:])) {
+		if match.Listed(o.programs, program) && (o.verbs == "" || hasVerb(o.verbs, words[1:])) {
 			t.own(strings.Fields(o.files)...)
 		}
 	}
@@ -172,15 +169,15 @@ func (t *tools) find(words []string) {
 func hasVerb(verbs string, args []string) bool {
 	bare := true
 	for _, arg := range args[:min(len(args), 6)] {
-		if listed(verbs, arg) && arg != "-" {
+		if match.Listed(verbs, arg) && arg != "-" {
 			return true
 		}
-		if listed("run run-script exec test", arg) {
+		if match.Listed("run run-script exec test", arg) {
 			return false
 		}
 		bare = bare && strings.HasPrefix(arg, "-")
 	}
-	return bare && listed(verbs, "-")
+	return bare && match.Listed(verbs, "-")
 }
 
 // findInstaller looks whether an install brings git hooks with it.

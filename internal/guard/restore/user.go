@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"heeler/internal/fsys"
 	"heeler/internal/guard/checkpoint"
 )
 
@@ -27,7 +28,7 @@ func (w *Watch) Vouch(ctx context.Context, sources, anyFile bool) (done func() e
 		return errors.Join(err, s.vouch(changes, func(c *change) bool { return sources && isSource(s.policy, c.path) }))
 	})
 	return func() error {
-		if !user || !exists(w.path(callsFile)) {
+		if !user || !fsys.Exists(w.path(callsFile)) {
 			return nil
 		}
 		_, err := w.locked(ctx, func(s *session) error {

@@ -64,11 +64,11 @@ func Open(stateHome, home, root string) *Watch {
 // Pending returns the watches at and above dir that have a call to follow or
 // something to tell. It needs no policy, which may be what a script deleted.
 func Pending(stateHome, home, dir string) (watches []*Watch) {
-	if !exists(filepath.Join(checkpoint.Home(stateHome), watchesDir)) {
+	if !fsys.Exists(filepath.Join(checkpoint.Home(stateHome), watchesDir)) {
 		return nil
 	}
 	for dir = fsys.Resolve(dir); ; dir = filepath.Dir(dir) {
-		if w := Open(stateHome, home, dir); exists(w.path(callsFile)) {
+		if w := Open(stateHome, home, dir); fsys.Exists(w.path(callsFile)) {
 			watches = append(watches, w)
 		}
 		if filepath.Dir(dir) == dir {
@@ -83,11 +83,6 @@ func (w *Watch) Remove() error { return os.RemoveAll(w.dir) }
 func (w *Watch) path(parts ...string) string { return filepath.Join(w.dir, filepath.Join(parts...)) }
 
 func (w *Watch) abs(rel string) string { return filepath.Join(w.Root, filepath.FromSlash(rel)) }
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
 
 // book lists the calls that are followed, and what nobody has been told yet.
 type book struct {

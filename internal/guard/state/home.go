@@ -28,14 +28,14 @@ func Home(getenv func(string) string) (string, error) {
 		return named, err
 	}
 	text, _ := fsys.Read(filepath.Join(usual, placeFile), 4096) // most users have no such note
-	if noted := strings.TrimSpace(string(text)); filepath.IsAbs(noted) && exists(noted) {
+	if noted := strings.TrimSpace(string(text)); filepath.IsAbs(noted) && fsys.Exists(noted) {
 		return noted, nil
 	}
-	if named == usual || !exists(fsys.Home(getenv)) {
+	if named == usual || !fsys.Exists(fsys.Home(getenv)) {
 		return named, nil
 	}
 	// An earlier release may have left state in either. The one that a human wrote to counts.
-	if entries, _ := os.ReadDir(usual); len(text) == 0 && len(entries) > 0 && (!exists(named) || written(usual) && !written(named)) {
+	if entries, _ := os.ReadDir(usual); len(text) == 0 && len(entries) > 0 && (!fsys.Exists(named) || written(usual) && !written(named)) {
 		named = usual
 	}
 	if os.MkdirAll(named, 0o700) == nil {
@@ -61,7 +61,7 @@ func Key(root string) string { return checkoutKey(runtime.GOOS, root) }
 func written(home string) bool {
 	entries, _ := os.ReadDir(home)
 	for _, e := range entries {
-		if e.Name() == "trust" || exists(filepath.Join(home, e.Name(), modeFile)) || exists(filepath.Join(home, e.Name(), grantFile)) {
+		if e.Name() == "trust" || fsys.Exists(filepath.Join(home, e.Name(), modeFile)) || fsys.Exists(filepath.Join(home, e.Name(), grantFile)) {
 			return true
 		}
 	}

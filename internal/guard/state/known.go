@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"heeler/internal/fsys"
 )
 
 // checkoutFile says whose state a folder holds, which its name does not.
@@ -32,7 +34,7 @@ func (s Store) Remember() {
 
 // Unlist undoes Remember, unless there is a log, which needs the name.
 func (s Store) Unlist() {
-	if !exists(s.LogPath()) && !exists(s.path(oldLogFile)) {
+	if !fsys.Exists(s.LogPath()) && !fsys.Exists(s.path(oldLogFile)) {
 		_ = os.Remove(s.path(checkoutFile)) // at worst it stays listed
 	}
 }
@@ -51,15 +53,10 @@ func All(home string) ([]Store, error) {
 		s := Store{home: home, dir: filepath.Join(home, folder.Name()), logLimit: logLimit, logWait: logWait}
 		var known storedCheckout
 		_, _ = s.read(checkoutFile, &known) // its log is still worth reading
-		if s.root = known.Root; s.root != "" || exists(s.LogPath()) || exists(s.path(oldLogFile)) {
+		if s.root = known.Root; s.root != "" || fsys.Exists(s.LogPath()) || fsys.Exists(s.path(oldLogFile)) {
 			stores = append(stores, s)
 		}
 	}
 	slices.SortStableFunc(stores, func(a, b Store) int { return cmp.Compare(a.root, b.root) })
 	return stores, nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

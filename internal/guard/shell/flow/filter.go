@@ -35,10 +35,6 @@ const (
 // MaxGlimpse is how many characters of a credential tell no more than its kind.
 const MaxGlimpse = 8
 
-func listed(word, list string) bool {
-	return word != "" && strings.Contains(" "+list+" ", " "+word+" ")
-}
-
 // Of returns what a program prints of its input and its files. It reports false
 // for one that is no mere filter.
 func Of(c *program.Invocation) (f Filter, isFilter bool) {
@@ -50,7 +46,7 @@ func Of(c *program.Invocation) (f Filter, isFilter bool) {
 		return sed(scripts), true
 	case c.Reader == "awk":
 		return awk(scripts, splitsAtEquals(c, "-F")), true
-	case listed(name, "jq gojq jaq yq"):
+	case match.Listed("jq gojq jaq yq", name):
 		return query(scripts), true
 	case name == "cut":
 		return cut(c), true
@@ -58,13 +54,13 @@ func Of(c *program.Invocation) (f Filter, isFilter bool) {
 		return openssl(c), true
 	case name == "head" && glimpse(c.Value("-c")), name == "tail" && glimpse(c.Value("-c")):
 		return Glimpse, true
-	case listed(name, "wc sum cksum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum xxhsum"),
+	case match.Listed("wc sum cksum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum xxhsum", name),
 		name == "cmp" && !c.Has("-b", "-l", "--verbose", "--print-bytes"), name == "diff" && c.Has("-q", "--brief"),
 		name == "git" && c.Sub == "hash-object" && !c.Has("-w"), name == "certutil" && slices.Contains(c.Words, "-hashfile"):
 		return Nothing, true
 	}
-	return 0, listed(c.Program, "cat tac zcat head tail ghead gtail sort uniq shuf less more most view rev strings od hexdump hd xxd expand unexpand fold fmt pr "+
-		"column comm join nl bat batcat paste base64 base32 iconv tr tee sponge diff colordiff sdiff cmp dos2unix gzip gunzip envsubst gron fx")
+	return 0, match.Listed("cat tac zcat head tail ghead gtail sort uniq shuf less more most view rev strings od hexdump hd xxd expand unexpand fold fmt pr "+
+		"column comm join nl bat batcat paste base64 base32 iconv tr tee sponge diff colordiff sdiff cmp dos2unix gzip gunzip envsubst gron fx", c.Program)
 }
 
 func glimpse(count string) bool {
@@ -131,8 +127,8 @@ func wanted(pattern string) Filter {
 		plain := word != "" && strings.TrimFunc(word, func(r rune) bool {
 			return r == '_' || r == '-' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z'
 		}) == ""
-		harmless = harmless && plain && !listed(strings.ToLower(word), "env environment") &&
-			(secret.HarmlessName(word) || listed(strings.ToLower(word), "java python cuda virtual rust jdk android"))
+		harmless = harmless && plain && !match.Listed("env environment", strings.ToLower(word)) &&
+			(secret.HarmlessName(word) || match.Listed("java python cuda virtual rust jdk android", strings.ToLower(word)))
 		exact = exact && plain && !secret.Sensitive(word) && (named || strings.HasSuffix(strings.TrimSuffix(choice, `\`), "=")) && len(word) > len("_KEY")
 		related = related || !plain || secretWords(word)
 	}
@@ -150,7 +146,7 @@ func wanted(pattern string) Filter {
 // secretWords reports whether a search or a query may be after credentials.
 func secretWords(text string) bool {
 	return secret.Sensitive(text) || slices.ContainsFunc(match.NameWords(text), func(word string) bool {
-		return listed(word, "env environment variables data value values key keys pass auth secret token api url aws stripe")
+		return match.Listed("env environment variables data value values key keys pass auth secret token api url aws stripe", word)
 	})
 }
 
@@ -227,7 +223,7 @@ func openssl(c *program.Invocation) Filter {
 		return 0
 	}
 	command := c.Operands[0].Text
-	if listed(command, "x509 req crl verify dgst md5 sha1 sha256") || listed(command, "rsa ec pkey dsa") && c.Has("-pubout", "-noout") && !c.Has("-text") {
+	if match.Listed("x509 req crl verify dgst md5 sha1 sha256", command) || match.Listed("rsa ec pkey dsa", command) && c.Has("-pubout", "-noout") && !c.Has("-text") {
 		return Nothing
 	}
 	return 0
