@@ -34,6 +34,11 @@ type Entry struct {
 	Sandboxed func(w *Workstation) bool
 }
 
+// Sandboxed reports whether the client's own sandbox holds under the level "strict".
+func (s *Spec) Sandboxed(w *Workstation) bool {
+	return w.OS != "windows" && s.Entry != nil && s.Entry.Sandboxed != nil && s.Entry.Sandboxed(w)
+}
+
 // Gap says why calls are not confined, and how to have them so. The zero value
 // says that they are.
 type Gap struct{ Cause, Fix string }

@@ -137,8 +137,11 @@ func troubleLine(cause string) string {
 // A client that shows the user no line at all leaves that to the agent.
 func (h *Hook) tellTrouble(d *decoded, roots []string, a *client.Answer) {
 	can := d.event.Can
+	if !can.Notice && !can.Note {
+		return
+	}
 	store, err := checkpoint.Of(h.Process.Getenv, roots[0], policy.Undo{})
-	if err != nil || !can.Notice && !can.Note {
+	if err != nil {
 		return
 	}
 	switch trouble := store.Trouble(); {

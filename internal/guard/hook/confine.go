@@ -46,11 +46,11 @@ type prepared struct {
 
 // confinement returns nil for what is no shell call.
 func (h *Hook) confinement(d *decoded, root string) *confinement {
-	store, pack := h.entryStore(d)
+	pack := h.packOf(d)
 	if d.event.Call.Script == "" || pack == nil {
 		return nil
 	}
-	c := &confinement{h: h, d: d, store: store, pack: pack}
+	c := &confinement{h: h, d: d, store: h.entryStore(), pack: pack}
 	c.prepared = sync.OnceValue(func() prepared {
 		c.w = client.NewWorkstation(root, d.event.Start, h.Process.Getenv)
 		return c.prepare()
@@ -58,12 +58,17 @@ func (h *Hook) confinement(d *decoded, root string) *confinement {
 	return c
 }
 
-func (h *Hook) entryStore(d *decoded) (confine.Store, client.Pack) {
+func (h *Hook) entryStore() confine.Store {
 	home, _ := state.Home(h.Process.Getenv) // prepare says so
+	return confine.Store{State: home}
+}
+
+// packOf returns the client that sent the event, or nil.
+func (h *Hook) packOf(d *decoded) client.Pack {
 	if i := slices.IndexFunc(h.Packs, func(p client.Pack) bool { return p.Name() == d.codec.Name() }); i >= 0 {
-		return confine.Store{State: home}, h.Packs[i]
+		return h.Packs[i]
 	}
-	return confine.Store{}, nil
+	return nil
 }
 
 func confines(p *policy.Policy) bool { return p.Confines(runtime.GOOS) }
@@ -189,7 +194,7 @@ func (c *confinement) strict() bool {
 }
 
 func (c *confinement) sandboxed() bool {
-	return c.strict() && c.w.OS != "windows" && c.pack.Entry != nil && c.pack.Entry.Sandboxed != nil && c.pack.Entry.Sandboxed(c.w)
+	return c.strict() && c.pack.Sandboxed(c.w)
 }
 
 func (c *confinement) refuseIfStrict(j *Judgement, gap client.Gap) (refused bool) {
@@ -204,13 +209,17 @@ func (c *confinement) refuseIfStrict(j *Judgement, gap client.Gap) (refused bool
 // enter tells a client of the entry script, if this is the event at which it learns.
 // Where that fails, the first call tells of the gap.
 func (h *Hook) enter(d *decoded) (script string) {
-	store, pack := h.entryStore(d)
-	if pack == nil || pack.Entry == nil || store.State == "" || runtime.GOOS == "windows" {
+	pack := h.packOf(d)
+	if pack == nil || pack.Entry == nil || runtime.GOOS == "windows" {
 		return ""
 	}
 	due := d.event.Kind == client.StartEvent && pack.Entry.EnvFile != "" || d.event.Kind == client.TurnEvent && pack.Entry.EachTurn
 	// A broken policy may be mended while the conversation lasts.
-	if !due || d.in.Err() == nil && len(d.in.Joined(confines)) == 0 || store.Begin(pack, d.event.Conversation, h.Process.Getenv, h.Now) != nil {
+	if !due || d.in.Err() == nil && len(d.in.Joined(confines)) == 0 {
+		return ""
+	}
+	store := h.entryStore()
+	if store.State == "" || store.Begin(pack, d.event.Conversation, h.Process.Getenv, h.Now) != nil {
 		return ""
 	}
 	return store.Script(pack)
@@ -218,7 +227,7 @@ func (h *Hook) enter(d *decoded) (script string) {
 
 // withoutPreamble takes away what another of Heeler's hooks has put before a command.
 func (h *Hook) withoutPreamble(d *decoded) {
-	if store, pack := h.entryStore(d); pack != nil && pack.Entry != nil && pack.Entry.Rewrite != nil {
-		d.event.Call.Script = strings.TrimPrefix(d.event.Call.Script, store.Preamble(pack))
+	if pack := h.packOf(d); pack != nil && pack.Entry != nil && pack.Entry.Rewrite != nil {
+		d.event.Call.Script = strings.TrimPrefix(d.event.Call.Script, h.entryStore().Preamble(pack))
 	}
 }

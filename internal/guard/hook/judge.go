@@ -51,7 +51,7 @@ func (h *Hook) judge(call action.Call, in *inforce.Set, conversation string, hel
 	}
 	env.Masked = held.hold(in, env, j.Effects)
 	for _, p := range slices.Concat(j.Policies, beyondProjects(in)) {
-		g := *h.guardOf(p, env, conversation)
+		g := h.guardOf(p, env, conversation)
 		if call.Agent != "" {
 			g.ReadOnlyAgents = content.ReadOnlyAgents(p)
 		}
@@ -61,9 +61,8 @@ func (h *Hook) judge(call action.Call, in *inforce.Set, conversation string, hel
 		verdict := g.Judge(call, j.Effects)
 		j.Granted = append(j.Granted, verdict.Answered...)
 		if verdicts = append(verdicts, verdict); len(g.State.Grants) > 0 && len(verdict.Stops) == 0 {
-			ungranted := g
-			ungranted.State.Grants = nil
-			j.Granted = append(j.Granted, ungranted.Judge(call, j.Effects).Stops...)
+			g.State.Grants = nil
+			j.Granted = append(j.Granted, g.Judge(call, j.Effects).Stops...)
 		}
 	}
 	j.Verdict = guard.Strictest(verdicts...)

@@ -23,7 +23,7 @@ func (h *Hook) keepSwitchWhole(d *decoded, j *Judgement) {
 	if j.Verdict.Decision() == action.Deny || len(j.Policies) == 0 || j.Policies[0].Kind != policy.Repository || !forecast.MayReplace(j.Effects) {
 		return
 	}
-	_, pack := h.entryStore(d)
+	pack := h.packOf(d)
 	if pack == nil || pack.Freezes == nil {
 		return
 	}

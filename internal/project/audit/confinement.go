@@ -30,7 +30,7 @@ func Confinement(p *policy.Policy, pack client.Pack, w *client.Workstation, now 
 		return []finding.Finding{finding.New(finding.OK, "confined", "shell calls are confined: scripts see decoys of secret files")}
 	case p.Sandbox.Level != policy.Strict:
 		return []finding.Finding{finding.New(finding.Warning, "unconfined", "shell calls are not confined, so %s: %s", confine.Lost, gap.Cause).Fixed("%s", gap.Fix)}
-	case w.OS != "windows" && pack.Entry != nil && pack.Entry.Sandboxed != nil && pack.Entry.Sandboxed(w):
+	case pack.Sandboxed(w):
 		return []finding.Finding{finding.New(finding.Notice, "unconfined", "the client's sandbox hides secret files, without decoys: %s", gap.Cause)}
 	}
 	return []finding.Finding{finding.New(finding.Warning, "unconfined", `under "strict" every shell call is refused, because %s`, gap.Cause).Fixed("%s", gap.Fix)}
