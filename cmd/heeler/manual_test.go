@@ -46,6 +46,20 @@ func pages(t *testing.T) map[string]string {
 	return sources(t, `^(README|docs/.*)\.md$`)
 }
 
+// keepCurrent holds a generated file to its text, or with -update writes it.
+func keepCurrent(t *testing.T, name, want string) {
+	t.Helper()
+	file := filepath.Join(testutil.Root(), name)
+	if *update {
+		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, _ := os.ReadFile(file); strings.ReplaceAll(string(got), "\r\n", "\n") != want {
+		t.Errorf("%s is out of date; run go test ./cmd/heeler -update", name)
+	}
+}
+
 func blocks(page, language string) []string {
 	var all []string
 	for _, m := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```$").FindAllStringSubmatch(page, -1) {

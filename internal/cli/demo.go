@@ -12,46 +12,95 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{Use: "demo", Short: "See real verdicts in a scratch repository; needs no client or account", RunE: a.demo}
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "See a stop, a decoy and an undo in a scratch repository; needs no client or account",
+		RunE: func(*cobra.Command, []string) error {
+			heeler, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			result, err := demo.Run(heeler)
+			if err != nil {
+				return err
+			}
+			return a.show(result, func() { demoPrinter{a, all}.print(result) })
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "show more calls, and each message in full")
+	return cmd
 }
 
-func (a *app) demo(*cobra.Command, []string) error {
-	heeler, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	result, err := demo.Run(heeler)
-	if err != nil {
-		return err
-	}
-	return a.show(result, func() { a.showDemo(result) })
+// demoPrinter prints the short form, which is the README's picture, or all of it.
+type demoPrinter struct {
+	*app
+	all bool
 }
 
-func (a *app) showDemo(r demo.Result) {
-	var areas []string
-	for _, path := range r.Generated {
-		areas = append(areas, project.Area(path))
+func (p demoPrinter) print(r demo.Result) {
+	if p.all {
+		var areas []string
+		for _, path := range r.Generated {
+			areas = append(areas, project.Area(path))
+		}
+		slices.Sort(areas)
+		p.printf("`heeler init --client %s` wrote:\n  %s\n\n", r.Client, strings.Join(slices.Compact(areas), "  "))
 	}
-	slices.Sort(areas)
-	a.printf("In a scratch repository with decoy secrets, `heeler init --client %s` wrote:\n  %s\n\n", r.Client, strings.Join(slices.Compact(areas), "  "))
-	a.printf("These calls went to the real hook as the client sends them. None was carried out.\n\n")
+	p.printf("1. In a scratch repository, the real hook judges an agent's calls. None of these is carried out.\n")
 	for _, call := range r.Calls {
-		a.decision(call.Verdict)
-		a.printf("%s\n", call.Call)
-		for line := range strings.Lines(call.Message) {
-			a.label(dim, "        "+strings.TrimSuffix(line, "\n")+"\n")
+		if p.all || call.Brief {
+			p.call(call)
 		}
 	}
-	if r.Undo != nil {
-		a.showDemoUndo(r.Undo)
-	}
-	a.printf("\nThe scratch repository is gone. In your own, run `heeler init`, then `heeler trust`.\n")
+	p.script(r.Script)
+	p.undo(r.Undo)
+	p.printf("\nTo guard all your repositories, run `heeler init --user`. For a team's, `heeler init` and `heeler trust`.\n")
 }
 
-func (a *app) showDemoUndo(u *demo.Undo) {
-	a.printf("\nNo guard sees inside a script, so %s passes. In its place the demo\n%s. Then the turn ended:\n\n", u.Call, u.Wreck)
-	for line := range strings.Lines(u.Notice + "\n$ heeler undo --yes\n" + u.Output) {
-		a.label(dim, "        "+line)
+func (p demoPrinter) call(call demo.Outcome) {
+	p.decision(call.Verdict)
+	p.printf("%s\n", call.Call)
+	if !p.all {
+		call.Message, _, _ = strings.Cut(strings.TrimPrefix(call.Message, "heeler: "), "\n")
 	}
-	a.printf("\nEvery byte and mode is back.\n")
+	p.quote(call.Message)
+}
+
+func (p demoPrinter) quote(text string) {
+	for line := range strings.Lines(text) {
+		p.label(dim, "      "+strings.TrimSuffix(line, "\n"))
+		p.printf("\n")
+	}
+}
+
+func (p demoPrinter) script(s demo.Script) {
+	p.printf("\n2. No guard sees inside a script. This one prints .env.\n")
+	p.call(s.Outcome)
+	if s.Gap != "" {
+		p.printf("      This machine cannot show the decoy that the script gets on Linux: %s.\n      %s\n", s.Gap, s.Fix)
+	} else if s.Confined != "" {
+		p.printf("      run without Heeler:  ")
+		p.label(red, strings.TrimSpace(s.Plain))
+		p.printf("\n      run with Heeler:     ")
+		p.label(green, strings.TrimSpace(s.Confined))
+		p.printf("\n")
+	}
+}
+
+func (p demoPrinter) undo(u *demo.Undo) {
+	if u == nil {
+		p.printf("\n3. `heeler undo` needs git, which is not on PATH.\n")
+		return
+	}
+	p.printf("\n3. A script can wreck work. As %s, the demo %s.\n", u.Call, u.Wreck)
+	p.quote(u.Notice)
+	p.printf("      $ heeler undo --yes\n")
+	for line := range strings.Lines(u.Output) {
+		if p.all || strings.HasPrefix(line, " ") { // the files are indented
+			p.quote(line)
+		}
+	}
+	p.label(green, "      Every byte and mode is back.")
+	p.printf("\n")
 }

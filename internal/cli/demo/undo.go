@@ -1,17 +1,14 @@
 package demo
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"heeler/internal/client"
-	"heeler/internal/client/registry"
 	"heeler/internal/fsys"
 )
 
@@ -26,61 +23,36 @@ type Undo struct {
 	Output string `json:"output"`
 }
 
-func undo(heeler, root string) (*Undo, error) {
-	u := &Undo{Call: "./tidy.sh", Wreck: "deleted src/ and an uncommitted notes.md, overwrote go.mod, and left junk.txt"}
-	at := func(name string) string { return filepath.Join(root, name) }
+func (s scratch) undo() (*Undo, error) {
+	u := &Undo{Call: "./tidy.sh", Wreck: "deleted src/main.go and the uncommitted notes.md"}
 	// The calls so far were a turn of their own, and the notes are the user's.
-	if _, err := endTurn(heeler, root); err != nil {
+	if _, err := s.endTurn(); err != nil {
 		return nil, err
 	}
-	if err := fsys.WriteFile(at("notes.md"), []byte("An afternoon's work.\n"), 0o644); err != nil {
+	if err := fsys.WriteFile(s.path("notes.md"), []byte("An afternoon's work.\n"), 0o644); err != nil {
 		return nil, err
 	}
-	before, err := picture(root)
+	before, err := picture(s.root)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := call(heeler, root, client.Shell(u.Call)); err != nil {
+	if _, err := s.call(client.Shell(u.Call)); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(os.RemoveAll(at("src")), os.Remove(at("notes.md")), fsys.WriteFile(at("go.mod"), nil, 0o644), fsys.WriteFile(at("junk.txt"), nil, 0o644)); err != nil {
+	if err := errors.Join(os.Remove(s.path("notes.md")), os.Remove(s.path("src/main.go"))); err != nil {
 		return nil, err
 	}
-	if u.Notice, err = endTurn(heeler, root); err != nil {
+	if u.Notice, err = s.endTurn(); err != nil {
 		return nil, err
 	}
-	out, err := command(heeler, root, "undo", "--yes").CombinedOutput()
-	if err != nil {
-		return nil, fmt.Errorf("the undo failed: %s (%w)", out, err)
+	if u.Output, err = output(s.command(s.heeler, "undo", "--yes")); err != nil {
+		return nil, err
 	}
-	u.Output = string(out)
-	after, err := picture(root)
+	after, err := picture(s.root)
 	if err == nil && !maps.Equal(before, after) {
-		err = fmt.Errorf("the undo did not bring every file back, which is a bug in Heeler:\n%s", out)
+		err = fmt.Errorf("the undo did not bring every file back, which is a bug in Heeler:\n%s", u.Output)
 	}
 	return u, err
-}
-
-// endTurn returns the hook's line for the user.
-func endTurn(heeler, root string) (string, error) {
-	pack, err := registry.Find(demoClient)
-	if err != nil {
-		return "", err
-	}
-	out, err := hook(heeler, root, pack.SampleTurn(client.EndEvent, client.Scene{Root: root, Dir: root}))
-	if err != nil {
-		return "", err
-	}
-	var reply struct{ SystemMessage string }
-	_ = json.Unmarshal(out, &reply) // it may be silent
-	return reply.SystemMessage, nil
-}
-
-// command returns heeler, with a state folder in the scratch one.
-func command(heeler, root string, args ...string) *exec.Cmd {
-	cmd := exec.Command(heeler, args...)
-	cmd.Dir, cmd.Env = root, append(os.Environ(), "HEELER_STATE_DIR="+filepath.Join(filepath.Dir(root), "state"))
-	return cmd
 }
 
 // picture returns the mode and content of each path.
