@@ -41,7 +41,7 @@ func setup(env *testscript.Env) error {
 	home := filepath.Join(env.WorkDir, "home")
 	for name, value := range map[string]string{
 		"PATH": own + string(filepath.ListSeparator) + testutil.Tools(), "HOME": home, "USERPROFILE": home,
-		"HEELER_ONLY": own, "HEELER_STATE_DIR": filepath.Join(env.WorkDir, "state"), "SOON": time.Now().AddDate(0, 0, 7).Format(time.DateOnly),
+		"HEELER_ONLY": own, "TOOLS": testutil.Tools(), "HEELER_STATE_DIR": filepath.Join(env.WorkDir, "state"), "SOON": time.Now().AddDate(0, 0, 7).Format(time.DateOnly),
 		"LATER": time.Now().AddDate(1, 0, 0).Format(time.DateOnly), "NL": "\n",
 		"GIT_AUTHOR_NAME": "Test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "Test", "GIT_COMMITTER_EMAIL": "test@example.com",
 	} {

@@ -1,14 +1,17 @@
 package main
 
 import (
+	goversion "go/version"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/goccy/go-yaml"
+	"golang.org/x/mod/modfile"
 
 	"heeler/internal/testutil"
 	"heeler/internal/version"
@@ -138,5 +141,17 @@ func TestTheActionAndThePreCommitHook(t *testing.T) {
 	decodeYAML(t, ".pre-commit-hooks.yaml", &hooks)
 	if out, code := shell(t, r, hooks[0].Entry+"; rm .codex/hooks.json; "+hooks[0].Entry); code != 1 || !strings.Contains(out, "drift") {
 		t.Errorf("exit %d\n%s", code, out)
+	}
+}
+
+// A later patch release in go.mod would make the README's Go download another, or refuse to build.
+func TestGoModAsksForNoMoreThanTheManual(t *testing.T) {
+	mod, err := modfile.Parse("go.mod", []byte(sources(t, `^go\.mod$`)["go.mod"]), nil)
+	if err != nil || mod.Toolchain != nil {
+		t.Fatalf("go.mod names a toolchain, or is broken: %v", err)
+	}
+	promised := regexp.MustCompile(`Go (1\.\d+)`).FindStringSubmatch(pages(t)["README.md"])
+	if promised == nil || goversion.Compare("go"+mod.Go.Version, "go"+promised[1]+".0") > 0 {
+		t.Errorf("go.mod asks for Go %s, and the README for %q", mod.Go.Version, promised)
 	}
 }

@@ -72,6 +72,7 @@ func (a *app) initUser(s project.Starter, yes bool) error {
 	return a.personal(plan, yes, plan.Install, func() {
 		a.printf("%s guards every repository of yours on %s, with no file in any.\n", plan.File, strings.Join(plan.Clients, ", "))
 		a.printf("Restart your clients. `heeler doctor` in a repository confirms it, and `heeler uninstall --user` takes it back.\n")
+		a.warnIfUnreachable()
 	})
 }
 

@@ -114,6 +114,7 @@ func (a *app) root() *cobra.Command {
 			a.updateCommand(),
 			a.upgradeCommand(),
 			a.trustCommand(),
+			a.selfInstallCommand(),
 			a.exportCommand(),
 			a.uninstallCommand(),
 		}},

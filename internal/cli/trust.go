@@ -145,6 +145,9 @@ func (a *app) trust(consent *project.Consent, changing, yes, undo bool, apply fu
 	default:
 		a.printf("Done. `heeler doctor` confirms it, and `heeler trust --undo` takes it back.\n")
 	}
+	if !undo {
+		a.warnIfUnreachable()
+	}
 	return nil
 }
 

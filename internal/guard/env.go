@@ -50,9 +50,7 @@ func SystemEnv() Env {
 	if !env.Windows {
 		env.Temp = append(env.Temp, "/var/tmp", "/dev/shm", "/private/tmp", "/var/folders")
 	}
-	if binary, err := os.Executable(); err == nil {
-		env.Own = append(env.Own, binary)
-	}
+	env.Own = fsys.Self()
 	for _, name := range [...]string{
 		"XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "APPDATA", "LOCALAPPDATA", "GOPATH", "GOBIN",
 		"CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "DEVIN_PROJECT_DIR",

@@ -125,7 +125,7 @@ func changesHeeler(c *action.Command) bool {
 			return !c.DryRun || flagValue(c, "--dry-run") != ""
 		case word == "grant":
 			return len(words) > i+1 && !onlyLists(c) || hasFlag(c, "--revoke")
-		case word == "except":
+		case word == "except", word == "self-install":
 			return true
 		case word == "mode", word == "reclaim":
 			return len(words) > i+1

@@ -29,6 +29,7 @@ type document struct {
 	Presets   []string  `toml:"presets"`
 	Extends   []string  `toml:"extends"`
 	OnMissing OnMissing `toml:"on_missing"`
+	Install   string    `toml:"install"`
 	Observe   *bool     `toml:"observe"`
 	Lock      []string  `toml:"lock"`
 	Minimal   *bool     `toml:"minimal"`

@@ -57,6 +57,8 @@ type Policy struct {
 	Network, MCP *AllowList
 	// Servers holds the pins. While there is none, any MCP server may start.
 	Servers []Server `json:",omitempty"`
+	// Install is the team's command for installing Heeler. It is shown, and never run.
+	Install string `json:",omitempty"`
 	// Minimal leaves out the built-in instructions, rules, skills and agents.
 	Minimal bool `json:",omitempty"`
 	// SkipSkills and SkipAgents name content that is left out.

@@ -35,6 +35,7 @@ func (f *folder) settings(doc *document) {
 	}
 	f.servers(doc)
 	f.minimal(doc)
+	f.Install = cmp.Or(strings.TrimSpace(doc.Install), f.Install)
 	if tools := doc.MCPTable.list(); tools != nil {
 		f.MCP = &AllowList{f.narrow(doc, Spot{Table: "mcp", Key: "allow"}, tools.Allow, &f.toolsSet, f.MCP.coversTools)}
 	}

@@ -81,6 +81,7 @@ func (d *document) validate() error {
 	r.patterns(Spot{Table: "mcp", Key: "allow"}, d.MCPTable.list().Entries(), match.CheckTool)
 	r.servers(d)
 	r.minimal(d)
+	r.install(d)
 	for i := range d.Rules {
 		r.rule(&d.Rules[i])
 	}

@@ -30,7 +30,7 @@ func Area(path string) string {
 // ownEntries returns what Heeler keeps in its own folder.
 func (p *Project) ownEntries(rendered []settings.Entry, prettier bool) []settings.Entry {
 	owners := []string{Owner}
-	entries := []settings.Entry{{Path: readmeFile, Kind: settings.File, Text: readme(rendered), Owners: owners}}
+	entries := []settings.Entry{{Path: readmeFile, Kind: settings.File, Text: readme(p.Policy.Install, rendered), Owners: owners}}
 	if prettier {
 		entries = append(entries, p.prettierIgnore(slices.Concat(entries, rendered)))
 	}
@@ -53,8 +53,7 @@ configuration and checks every tool call against it.
 
 ## On each workstation
 
-1. Install Heeler: unpack a release archive into a folder on PATH, or run ´go install ./cmd/heeler´ in a
-   clone of Heeler. ´lock.json´ names the oldest version that may run ´heeler sync´.
+1. Install Heeler%s´lock.json´ names the oldest version that may run ´heeler sync´.
 2. Run ´heeler trust´ once in each checkout. Clients skip what is not trusted, often without a word.
 3. Run ´heeler doctor´ to see that protection is on.
 
@@ -69,9 +68,24 @@ Yours are ´policy.toml´ and, in this folder, ´rules/´, ´skills/´ and ´age
 |---|---|---|
 `
 
+// installStep words how to get the binary. A hook that finds none points here, because
+// a policy's value in the hook itself would cost each teammate their client's trust in it.
+func installStep(command string) string {
+	const line = "\n   "
+	if command == "" {
+		return ": unpack a release archive into a folder on PATH, or run `go install ./cmd/heeler` in a" + line + "clone of Heeler. "
+	}
+	longest := 0
+	for ticks := range strings.FieldsFuncSeq(command, func(c rune) bool { return c != '`' }) {
+		longest = max(longest, len(ticks))
+	}
+	fence := strings.Repeat("`", max(3, longest+1))
+	return " as this team does:\n" + line + fence + "sh" + line + strings.ReplaceAll(command, "\n", line) + line + fence + "\n" + line
+}
+
 // readme lists folders rather than the files in them, so that it does not
 // change with every new rule or skill.
-func readme(entries []settings.Entry) string {
+func readme(install string, entries []settings.Entry) string {
 	parts := map[string]string{}
 	owners := map[string][]string{}
 	for _, entry := range entries {
@@ -94,5 +108,5 @@ func readme(entries []settings.Entry) string {
 		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s |\n", path, part, strings.Join(owners[path], ", ")))
 	}
 	slices.Sort(rows)
-	return fmt.Sprintf(strings.ReplaceAll(readmeText, "´", "`"), client.Generated) + strings.Join(rows, "")
+	return fmt.Sprintf(strings.ReplaceAll(readmeText, "´", "`"), client.Generated, installStep(install)) + strings.Join(rows, "")
 }

@@ -49,9 +49,7 @@ func (s Store) job(f filed) (j job, governed bool) {
 		}
 	}
 	// A script could otherwise grant itself a yes, or replace the guard.
-	if binary, err := os.Executable(); err == nil {
-		readOnly = append(readOnly, binary)
-	}
+	readOnly = append(readOnly, fsys.Self()...)
 	for _, path := range append(readOnly, s.State) {
 		j.Mounts = append(j.Mounts, mount{fsys.Resolve(path), fsys.Resolve(path)})
 	}

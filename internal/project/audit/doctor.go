@@ -12,7 +12,6 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/finding"
-	"heeler/internal/fsys"
 	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
@@ -125,14 +124,6 @@ func Untrusted(p *project.Project, w *client.Workstation) []string {
 	}
 	return names
 }
-
-// GuardBinary returns the heeler that a hook would run, or "".
-func GuardBinary(w *client.Workstation) string {
-	return fsys.LookPath("heeler", client.BinaryDirs(w))
-}
-
-// InstallFix is the way out of a missing GuardBinary.
-const InstallFix = "Put heeler in a folder on PATH, or run `go install ./cmd/heeler` in a clone of Heeler."
 
 func guardBinary(pol *policy.Policy, w *client.Workstation) []finding.Finding {
 	binary := GuardBinary(w)
