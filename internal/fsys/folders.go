@@ -16,7 +16,9 @@ func Home(getenv func(string) string) string {
 
 // Resolve returns an absolute path with its links resolved, as far as it exists.
 func Resolve(path string) string {
-	path, _ = filepath.Abs(path)
+	if path, _ = filepath.Abs(path); linkless(path) {
+		return path
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}

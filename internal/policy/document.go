@@ -71,6 +71,8 @@ func decode(file string, text []byte) (*document, error) {
 	if err := doc.readable(); err != nil {
 		return nil, err
 	}
+	// Rules are large, and growing their list would take a fifth of the decoding.
+	doc.Rules = slices.Grow(doc.Rules, bytes.Count(doc.text, []byte("\n[[rule]]")))
 	err := toml.NewDecoder(bytes.NewReader(doc.text)).EnableUnmarshalerInterface().DisallowUnknownFields().Decode(doc)
 	if err != nil {
 		// A policy for a later release has keys that this one doesn't know, and

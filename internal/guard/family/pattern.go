@@ -79,7 +79,7 @@ func startsWith(operands []action.Operand, want []string) bool {
 
 // oneOf reports whether the word is among alternatives such as "rm|delete-*".
 func oneOf(alternatives, word string) bool {
-	if !strings.Contains(alternatives, "*") && !strings.Contains(alternatives, word) {
+	if !strings.Contains(alternatives, word) && !strings.Contains(alternatives, "*") {
 		return false
 	}
 	for alternative := range strings.SplitSeq(alternatives, "|") {

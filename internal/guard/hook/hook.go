@@ -63,6 +63,11 @@ func (h *Hook) Run(stdin io.Reader) client.Reply {
 	unread := &decoded{codec: h.Codec, event: h.Codec.Expected(h.Process)}
 	progress.Store(unread)
 	done := make(chan client.Reply, 1)
+	step := cmp.Or(h.Deadline, Deadline)
+	// With the clock set first, this goroutine waits at once and the work stays on its
+	// thread, whose memory is in use already. Another's would be touched afresh.
+	start, clock := time.Now(), time.NewTicker(step)
+	defer clock.Stop()
 	go func() {
 		defer func() {
 			// The panic's value is left out: it may quote the call.
@@ -73,12 +78,11 @@ func (h *Hook) Run(stdin io.Reader) client.Reply {
 		reserveStack(0)
 		done <- h.answer(stdin, &progress)
 	}()
-	step := cmp.Or(h.Deadline, Deadline)
-	for start := time.Now(); ; {
+	for {
 		select {
 		case reply := <-done:
 			return reply
-		case <-time.After(step - time.Since(start)%step):
+		case <-clock.C:
 		}
 		if waited := time.Since(start).Truncate(step); progress.Load() == unread || waited >= step*(Patience/Deadline) {
 			cause := fmt.Sprintf("the call did not arrive whole, or could not be judged, within %v", waited)

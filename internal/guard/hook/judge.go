@@ -35,7 +35,7 @@ func (h *Hook) Judge(call action.Call, in *inforce.Set) Judgement {
 // judge is Judge within a conversation, whose grants and answers count, and for a
 // call that may be confined.
 func (h *Hook) judge(call action.Call, in *inforce.Set, conversation string, held *confinement) Judgement {
-	env := h.env()
+	env := h.envAt(in.Places)
 	j := Judgement{Effects: guard.Effects(call, env), Policies: in.Policies()}
 	var verdicts []action.Verdict
 	for _, source := range in.Sources() {
@@ -99,9 +99,10 @@ func brokenPolicy(root string, err error) action.Verdict {
 }
 
 // env describes the workstation to the guard.
-func (h *Hook) env() guard.Env {
+func (h *Hook) env() guard.Env { return h.envAt(inforce.PlacesOf(h.Process.Getenv)) }
+
+func (h *Hook) envAt(places inforce.Places) guard.Env {
 	env := guard.SystemEnv()
-	places := inforce.PlacesOf(h.Process.Getenv)
 	if env.Own = append(env.Own, places.Own()...); places.State != "" {
 		env.Own, env.Checkpoints = append(env.Own, places.State), checkpoint.Home(places.State)
 	}

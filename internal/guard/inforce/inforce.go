@@ -46,7 +46,8 @@ type Source struct {
 	// source. Waiting holds those that would count if trust recorded them.
 	Loosens, Waiting []string
 
-	record *Record
+	// record reads what was trusted when that is first needed. It gives nil for nothing.
+	record func() *Record
 }
 
 // At finds the policies that hold for a client which started in dir.
@@ -68,7 +69,7 @@ func At(dir string, getenv func(string) string) *Set {
 	if s.homely = s.holdsHome(root); !slices.Contains(s.Roots, root) {
 		s.Roots = append(s.Roots, root)
 	}
-	for _, outer := range []Source{{Kind: policy.Personal, File: s.Personal, record: s.personal}, {Kind: policy.Machine, File: s.Machine}} {
+	for _, outer := range []Source{{Kind: policy.Personal, File: s.Personal, record: known(s.personal)}, {Kind: policy.Machine, File: s.Machine, record: known(nil)}} {
 		if outer.Root = root; outer.File != "" {
 			s.sources = append(s.sources, outer)
 		}
@@ -126,7 +127,7 @@ func (s *Set) Sources() []Source {
 
 func (s *Set) load(source *Source) {
 	if source.Kind == policy.Repository {
-		source.record = s.recordOf(source.Root)
+		source.record = sync.OnceValue(func() *Record { return s.recordOf(source.Root) })
 		if source.Policy, source.Err = policy.Load(source.Root); source.Err != nil {
 			source.fallBack()
 		}
@@ -153,7 +154,7 @@ func (source *Source) loosen(earlier []Source) {
 			continue
 		}
 		source.Loosens = append(source.Loosens, l.Text)
-		if source.record == nil || !slices.Contains(slices.Concat(source.record.Loosens, source.record.inherited), l.Text) {
+		if r := source.record(); r == nil || !slices.Contains(slices.Concat(r.Loosens, r.inherited), l.Text) {
 			source.Waiting = append(source.Waiting, l.Text)
 			continue
 		}
@@ -207,7 +208,7 @@ func (s *Set) Store() state.Store { return state.Open(s.State, s.Roots[0]) }
 
 // AgainstMachine returns what a personal policy loosens of the machine's.
 func (p Places) AgainstMachine(personal *policy.Policy) []string {
-	source, machine := Source{Policy: personal}, Source{Kind: policy.Machine}
+	source, machine := Source{Policy: personal, record: known(nil)}, Source{Kind: policy.Machine}
 	if p.Machine != "" {
 		machine.Policy, _ = policy.LoadOuter(policy.Machine, p.Machine, personal.Root) // nothing is loosened of a broken one
 	}

@@ -1,6 +1,7 @@
 package inforce
 
 import (
+	"bytes"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -26,10 +27,10 @@ const (
 // fallBack lets the last good policy stand in where git is why the file does not
 // load. One that was broken by hand stays broken, so that it is noticed.
 func (source *Source) fallBack() {
-	if source.record == nil {
+	if !source.Trusted() {
 		return
 	}
-	texts := source.record.Texts
+	texts := source.record().Texts
 	reason := whyGone(source.Root, slices.Collect(maps.Keys(texts)))
 	if reason == "" {
 		return
@@ -71,12 +72,19 @@ func whyGone(root string, files []string) (reason Reason) {
 // may loosen stays as it was recorded.
 func (s *Set) Keep() {
 	for _, source := range s.Sources() {
-		if source.Kind != policy.Repository || source.record == nil || source.Policy == nil || source.Policy.Hash == source.record.Hash {
+		if source.Kind != policy.Repository || source.Policy == nil || s.keeps(source) || !source.Trusted() || source.Policy.Hash == source.record().Hash {
 			continue
 		}
-		source.Loosens = source.record.Loosens
+		source.Loosens = source.record().Loosens
 		_ = s.Trust(source) // the older copy then stands in
 	}
+}
+
+// keeps reports whether the checkout's own record is of its present policy. Every
+// call asks, and decoding the copy of a long policy would cost as much as loading it.
+func (s *Set) keeps(source Source) bool {
+	text, _ := fsys.Read(s.recordFile(source.Root), maxRecord)
+	return s.State != "" && bytes.Contains(text, []byte(`"hash": "`+source.Policy.Hash+`"`))
 }
 
 // LeftOut returns the root of the nearest project at or above dir whose policy a
@@ -108,6 +116,6 @@ func (s *Set) WithCommitted(root string) (*Set, error) {
 		return nil, err
 	}
 	rest := slices.DeleteFunc(slices.Clone(s.sources), func(source Source) bool { return source.Kind == policy.Repository && source.Root == root })
-	committed := Source{File: filepath.Join(root, policy.File), Root: root, Policy: p, Kept: Sparse, record: s.recordOf(root)}
+	committed := Source{File: filepath.Join(root, policy.File), Root: root, Policy: p, Kept: Sparse, record: known(s.recordOf(root))}
 	return &Set{Places: s.Places, Roots: policy.Unique(append([]string{root}, s.Roots...)), sources: append([]Source{committed}, rest...)}, nil
 }

@@ -83,7 +83,9 @@ func removeRecord(file string) error {
 }
 
 // Trusted reports whether the source has a record.
-func (source Source) Trusted() bool { return source.record != nil }
+func (source Source) Trusted() bool { return source.record != nil && source.record() != nil }
+
+func known(r *Record) func() *Record { return func() *Record { return r } }
 
 // Trust records a source's loosenings, which the user must have been shown, and
 // keeps a repository's policy.

@@ -1,9 +1,11 @@
 package state
 
 import (
-	"encoding/json"
+	"cmp"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -21,15 +23,15 @@ const (
 
 // Answer is what one hook leaves for the other.
 type Answer struct {
-	Decision action.Decision `json:"decision"`
-	Message  string          `json:"message,omitempty"`
+	Decision action.Decision
+	Message  string
 }
 
 type claimed struct {
-	Key    string    `json:"key"`
-	User   bool      `json:"user"`
-	Time   time.Time `json:"time"`
-	Answer *Answer   `json:"answer,omitempty"`
+	Key    string
+	User   bool
+	Time   time.Time
+	Answer *Answer
 }
 
 // Claim is one hook's hold on a call.
@@ -87,18 +89,28 @@ func (c *Claim) Release() {
 
 func (c *Claim) read() (other claimed) {
 	text, _ := os.ReadFile(c.file)
-	if json.Unmarshal(text, &other) != nil {
+	fields := strings.SplitN(string(text), "\x00", claimFields+1)
+	if len(fields) <= claimFields {
 		return claimed{}
+	}
+	other.Key, other.User = fields[0], fields[1] == "true"
+	at, _ := strconv.ParseInt(fields[2], 10, 64)
+	if message, err := strconv.Unquote(fields[4]); err == nil && fields[3] != "" {
+		other.Time, other.Answer = time.Unix(0, at), &Answer{Decision: action.Decision(fields[3]), Message: message}
 	}
 	return other
 }
 
-// write works in place: replacing or emptying a file makes some file systems wait for the disk.
+// claimFields is the number of fields in a claim's file. Each ends in a zero byte.
+const claimFields = 5
+
+// write works in place, and leaves the end of a longer claim behind its own: replacing
+// or shortening a file makes some file systems wait for the disk.
 func (c *Claim) write() {
-	text, _ := json.Marshal(c.own)
+	a := cmp.Or(c.own.Answer, &Answer{})
+	fields := [claimFields]string{c.own.Key, strconv.FormatBool(c.own.User), strconv.FormatInt(c.own.Time.UnixNano(), 10), string(a.Decision), strconv.Quote(a.Message)}
 	if f, err := os.OpenFile(c.file, os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
-		_, _ = f.Write(text)
-		_ = f.Truncate(int64(len(text)))
+		_, _ = f.WriteString(strings.Join(fields[:], "\x00") + "\x00")
 		_ = f.Close()
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"heeler/internal/fsys"
 )
 
 // homeOn returns the state folder that a process's own variables name.
@@ -51,12 +53,7 @@ type Store struct {
 // Open returns the store for the policy at root, which is the same through
 // any link to root. It creates nothing.
 func Open(home, root string) Store {
-	if abs, err := filepath.Abs(root); err == nil {
-		root = abs
-	}
-	if resolved, err := filepath.EvalSymlinks(root); err == nil {
-		root = resolved
-	}
+	root = fsys.Resolve(root)
 	return Store{home: home, root: root, dir: filepath.Join(home, checkoutKey(runtime.GOOS, root)), logLimit: logLimit, logWait: logWait}
 }
 

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package fsys
+
+func linkless(string) bool { return false }
