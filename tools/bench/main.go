@@ -1,4 +1,4 @@
-// Bench times whole runs of heeler beside an empty Go program and two peers,
+// Bench times whole runs of heeler beside an empty Go program and its peers,
 // and says whether each target holds. Run it at the root of the source tree, on
 // a quiet Unix machine with Node.js:
 //
@@ -24,6 +24,9 @@ import (
 )
 
 const peerVersions = "cc-safety-net@2.4.5 rulesync@17.0.0 @anthropic-ai/sandbox-runtime@0.0.84"
+
+// tirith is a compiled peer, whose package is for one platform.
+const tirith = "@sheeki03/tirith-linux-x64@0.4.2"
 
 // bench is one run, in a scratch folder.
 type bench struct {
@@ -96,8 +99,12 @@ func (b *bench) build(name, source string) string {
 
 // peer installs the peers, and returns the program of one.
 func (b *bench) peer(name string) string {
-	tool("sh", "-c", `npm install --prefix "$0" --ignore-scripts --save-exact --no-audit --no-fund --loglevel=error `+peerVersions, b.peers)
+	b.install(peerVersions)
 	return filepath.Join(b.peers, "node_modules", ".bin", name)
+}
+
+func (b *bench) install(packages string) {
+	tool("sh", "-c", `npm install --prefix "$0" --ignore-scripts --save-exact --no-audit --no-fund --loglevel=error `+packages, b.peers)
 }
 
 // write makes a file below the scratch folder, and returns its path.
