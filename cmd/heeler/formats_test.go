@@ -19,9 +19,9 @@ import (
 	"heeler/internal/testutil"
 )
 
-func validate(t *testing.T, schemaFile string, document []byte) error {
+func validate(t *testing.T, file string, document []byte) error {
 	t.Helper()
-	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(testutil.Root(), schemaFile))
+	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(testutil.Root(), file))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,9 +50,19 @@ func TestSARIFIsValid(t *testing.T) {
 }
 
 type schemaNode struct {
-	Properties map[string]schemaNode
-	Items      *schemaNode
-	Enum       []string
+	Properties  map[string]schemaNode
+	Items       *schemaNode
+	Enum        []string
+	Description string
+	Default     json.RawMessage
+}
+
+const schemaFile = "schema/policy.schema.json"
+
+func policySchema(t *testing.T) (schema schemaNode) {
+	t.Helper()
+	decodeJSON(t, sources(t, "^"+schemaFile)[schemaFile], &schema)
+	return schema
 }
 
 func (n schemaNode) keys() []string {
@@ -63,11 +73,7 @@ func (n schemaNode) keys() []string {
 }
 
 func TestThePolicySchemaIsInStep(t *testing.T) {
-	const file = "schema/policy.schema.json"
-	var schema schemaNode
-	if err := json.Unmarshal([]byte(sources(t, "^"+file)[file]), &schema); err != nil {
-		t.Fatal(err)
-	}
+	schema := policySchema(t)
 	agree := func(what string, inSchema, inCode []string) {
 		if slices.Sort(inCode); !slices.Equal(inSchema, inCode) {
 			t.Errorf("%s: the schema has %v, and the code %v", what, inSchema, inCode)
@@ -85,11 +91,11 @@ func TestThePolicySchemaIsInStep(t *testing.T) {
 			t.Fatal(err)
 		}
 		asJSON, _ := json.Marshal(document)
-		if err := validate(t, file, asJSON); err != nil {
+		if err := validate(t, schemaFile, asJSON); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if validate(t, file, []byte(`{"version": 1, "rule": [{"id": "a", "raed": []}]}`)) == nil {
+	if validate(t, schemaFile, []byte(`{"version": 1, "rule": [{"id": "a", "raed": []}]}`)) == nil {
 		t.Error("the schema takes a misspelt key")
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"heeler/internal/testutil"
 )
 
-// layers are the rows of docs/architecture.md, from the top. A package belongs to
+// layers are the rows of the list in CONTRIBUTING.md, from the top. A package belongs to
 // the row of its first folder.
 var layers = [][]string{
 	{"testutil"}, {"cli"}, {"project"}, {"prove"}, {"guard"}, {"client"},

@@ -1,25 +1,24 @@
 package main
 
 import (
+	"cmp"
 	"flag"
-	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"heeler/internal/cli"
 	"heeler/internal/policy"
 	"heeler/internal/testutil"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md and what else follows from the code")
+var update = flag.Bool("update", false, "rewrite the generated parts of the manual, and what else follows from the code")
 
 // sources returns the text of each file in the tree whose path matches.
 func sources(t *testing.T, pattern string) map[string]string {
@@ -43,7 +42,7 @@ func sources(t *testing.T, pattern string) map[string]string {
 
 func pages(t *testing.T) map[string]string {
 	t.Helper()
-	return sources(t, `^(README|docs/.*)\.md$`)
+	return sources(t, `^(README|CONTRIBUTING|docs/.*)\.md$`)
 }
 
 // keepCurrent holds a generated file to its text, or with -update writes it.
@@ -110,8 +109,8 @@ func TestConsoleExamples(t *testing.T) {
 }
 
 func TestEveryCommandThatIsMentionedExists(t *testing.T) {
-	mention := regexp.MustCompile("(?m)(?:^|`)heeler ([a-z]+)([^`'\n|&>#]*)")
-	for name, text := range sources(t, `^(README|docs/.*|internal/content/builtin/.*)\.md$`) {
+	mention := regexp.MustCompile("(?m)(?:^|`)heeler ([a-z][a-z-]*)([^`'\n|&>#]*)")
+	for name, text := range sources(t, `^(README|CONTRIBUTING|docs/.*|internal/content/builtin/.*)\.md$`) {
 		for _, m := range mention.FindAllStringSubmatch(text, -1) {
 			root := cli.Command()
 			root.InitDefaultCompletionCmd()
@@ -131,11 +130,13 @@ func TestEveryCommandThatIsMentionedExists(t *testing.T) {
 }
 
 func TestPolicyExamplesLoad(t *testing.T) {
-	all := pages(t)
-	for _, name := range []string{"README.md", "docs/policy.md", "docs/instructions.md"} {
-		for _, text := range blocks(all[name], "toml") {
+	for name, page := range pages(t) {
+		for _, text := range blocks(page, "toml") {
+			if strings.Contains(text, "git+") {
+				continue // it loads only after `heeler update`
+			}
 			if !strings.HasPrefix(text, "version") {
-				text = "version = 1\n" + text
+				text = "version = 2\n" + text
 			}
 			if _, err := policy.Parse(t.TempDir(), []byte(text)); err != nil {
 				t.Errorf("%s: %v", name, err)
@@ -144,18 +145,42 @@ func TestPolicyExamplesLoad(t *testing.T) {
 	}
 }
 
+// anchors returns the names that GitHub gives a page's headings.
+func anchors(page string) (names []string) {
+	prose := regexp.MustCompile("(?ms)^```.*?^```$").ReplaceAllString(page, "")
+	for _, m := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(strings.ToLower(prose), -1) {
+		names = append(names, strings.ReplaceAll(regexp.MustCompile(`[^\pL\pN _-]`).ReplaceAllString(m[1], ""), " ", "-"))
+	}
+	return names
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	all := pages(t)
+	all, linked := pages(t), map[string]bool{"README.md": true}
+	follow := func(from, target, anchor string) {
+		if _, err := os.Stat(filepath.Join(testutil.Root(), target)); err != nil || anchor != "" && !slices.Contains(anchors(all[target]), anchor) {
+			t.Errorf("%s: %s#%s leads nowhere", from, target, anchor)
+		}
+	}
 	for name, page := range all {
 		for _, m := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(page, -1) {
-			target := name
-			if m[1] != "" {
-				target = filepath.ToSlash(filepath.Join(filepath.Dir(name), m[1]))
-			}
-			_, err := os.Stat(filepath.Join(testutil.Root(), target))
-			headings := strings.NewReplacer("`", "", "'", "", ",", "", " ", "-").Replace(strings.ToLower(all[target]))
-			if err != nil || m[2] != "" && !strings.Contains(headings, "#-"+m[2]+"\n") {
-				t.Errorf("%s: %s leads nowhere", name, m[0])
+			target := path.Join(path.Dir(name), cmp.Or(m[1], path.Base(name)))
+			follow(name, target, m[2])
+			linked[target] = linked[target] || name == "README.md"
+		}
+	}
+	for name := range all {
+		if !linked[name] {
+			t.Errorf("the README has no link to %s", name)
+		}
+	}
+	// Messages, generated files and integrations name pages by their path from the root.
+	for name, text := range sources(t, `^(action\.yml|(schema|scripts|integrations|tools)/.*|internal/.*\.(go|toml))$`) {
+		if strings.Contains(name, "test") {
+			continue
+		}
+		for _, m := range regexp.MustCompile(`(docs/[a-z/-]+\.md)(?:#([a-z-]+))?`).FindAllStringSubmatch(text, -1) {
+			if m[1] != "docs/agents.md" && m[1] != "docs/env.md" { // examples of a user's files
+				follow(name, m[1], m[2])
 			}
 		}
 	}
@@ -172,36 +197,14 @@ func TestEveryFindingCodeIsDocumented(t *testing.T) {
 	}
 }
 
-func TestCommandsPageIsCurrent(t *testing.T) {
-	const marker = "<!-- The rest is generated: go test ./cmd/heeler -update -->\n"
-	page := pages(t)["docs/commands.md"]
-	want, _, _ := strings.Cut(page, marker)
-	want += marker
-	for _, cmd := range cli.Command().Commands() {
-		if !cmd.Hidden {
-			want += reference(cmd)
-		}
+// The manual must stay short enough to read. Words are counted as wc -w counts them.
+func TestTheManualIsShort(t *testing.T) {
+	const limit = 27500
+	words := 0
+	for _, page := range pages(t) {
+		words += len(strings.Fields(page))
 	}
-	if *update {
-		if err := os.WriteFile(filepath.Join(testutil.Root(), "docs", "commands.md"), []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if page != want {
-		t.Error("docs/commands.md is out of date; run go test ./cmd/heeler -update")
+	if words >= limit {
+		t.Errorf("the manual has %d words; keep it under %d", words, limit)
 	}
-}
-
-func reference(cmd *cobra.Command) string {
-	text := strings.TrimSpace(fmt.Sprintf("## %s\n\n`heeler %s`\n\n%s. %s", cmd.Name(), cmd.Use, cmd.Short, cmd.Long)) + "\n"
-	if cmd.HasAvailableLocalFlags() {
-		text += "\n| Flag | Does |\n|---|---|\n"
-	}
-	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-		value, usage := pflag.UnquoteUsage(f)
-		if f.Value.Type() == "duration" {
-			usage += "; default " + f.DefValue
-		}
-		text += fmt.Sprintf("| `%s` | %s |\n", strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(value)), usage)
-	})
-	return "\n" + text
 }

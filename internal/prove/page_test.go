@@ -1,6 +1,7 @@
 package prove_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"heeler/internal/client"
 	"heeler/internal/client/registry"
 	"heeler/internal/policy"
 	"heeler/internal/prove/promise"
@@ -33,23 +35,15 @@ func TestMatrixPageIsCurrent(t *testing.T) {
 
 const pageHead = `# The matrix
 
-What each client enforces under the default version 2 policy, with no organisation-level file deployed.
-[%[1]sheeler matrix%[1]s and %[1]sheeler prove%[1]s](prove.md) give the same for your own policy and machine.
+This is what each client enforces under the default version 2 policy, with no managed file. [The ratings](prove.md#ratings) are explained with the proof.
+%[1]sheeler matrix CLIENT%[1]s gives each one's mechanism, what is open and the setting that would close it, for your own policy and machine.
 
-**enforced** holds whatever the model does. **advisory** is only an instruction or information on at least one channel.
-**unavailable** has no mechanism. ★ marks a core promise. %[2]s
-Totals count measured ratings only. Ids and wording follow the capability matrix of the Koolie project.
+★ marks a core promise. %[2]s
+Ids and wording follow the capability matrix of the Koolie project. This page is generated from the clients' ratings, and tests hold each
+measured one to a probe on the pinned client.
 
-`
+## Where clients differ
 
-const pageTightest = `
-The last line is for this policy:
-
-%[1]s%[1]s%[1]stoml
-%[2]s%[1]s%[1]s%[1]s
-
-This page is generated from the clients' ratings by %[1]sgo test ./internal/prove -run TestMatrixPage -update%[1]s. The tests fail if it is
-stale, and if a measured rating is not borne out by a probe on the pinned client that goes the other way without the protection.
 `
 
 func matrixPage(t *testing.T) string {
@@ -62,7 +56,10 @@ func matrixPage(t *testing.T) string {
 		for _, pack := range registry.All() {
 			all = append(all, promise.Build(pack, p, nil, false))
 		}
-		slices.SortFunc(all, func(a, b promise.Matrix) int { return strings.Compare(a.Client, b.Client) })
+		// The clients that were run come first.
+		slices.SortFunc(all, func(a, b promise.Matrix) int {
+			return cmp.Or(min(len(b.MeasuredOn), 1)-min(len(a.MeasuredOn), 1), strings.Compare(a.Client, b.Client))
+		})
 		return all
 	}
 	matrices := rate("")
@@ -78,45 +75,93 @@ func matrixPage(t *testing.T) string {
 	totals := func(m promise.Matrix) string {
 		return fmt.Sprintf("%d; %d of %d core", m.Totals.Enforced, m.Totals.CoreEnforced, m.Totals.Core)
 	}
-	line("Promise", matrices, func(m promise.Matrix) string { return m.Title })
+	line("Promise", matrices, func(m promise.Matrix) string { return m.Client })
 	line("---", matrices, func(promise.Matrix) string { return "---" })
+	var alike grouped
 	for i, p := range promise.All() {
-		line(p.ID+map[bool]string{true: " ★"}[p.Core]+" "+p.Title, matrices, func(m promise.Matrix) string { return m.Promises[i].Brief() })
-	}
-	line("**Enforced, as measured**", matrices, totals)
-	line("Enforced by documentation only", matrices, func(m promise.Matrix) string { return strconv.Itoa(m.Totals.Documented.Enforced) })
-	line("Enforced, as measured, under the tightest policy", rate(tightest), totals)
-	fmt.Fprintf(&page, pageTightest, "`", tightest)
-	page.WriteString("\n## Scope\n\n")
-	for _, p := range promise.All() {
-		if p.Scope != "" {
-			fmt.Fprintf(&page, "- %s: %s\n", p.ID, p.Scope)
+		title := p.ID + map[bool]string{true: " ★"}[p.Core] + " " + p.Title
+		if rating := sharedRating(matrices, i); rating != "" {
+			alike.add(rating, title)
+		} else {
+			line(title, matrices, func(m promise.Matrix) string { return m.Promises[i].Brief() })
 		}
 	}
-	for _, m := range matrices {
-		clientSection(&page, m)
+	line(fmt.Sprintf("**Of all %d, enforced as measured**", len(promise.All())), matrices, totals)
+	line("Enforced by documentation only", matrices, func(m promise.Matrix) string { return strconv.Itoa(m.Totals.Documented.Enforced) })
+	line("Enforced as measured, under `strict` with allow lists", rate(tightest), totals)
+	page.WriteString("\n## Where they agree\n")
+	for _, rating := range alike.keys {
+		fmt.Fprintf(&page, "\nThese are %s:\n\n- %s\n", rating, strings.Join(alike.values[rating], "\n- "))
 	}
+	conditions(&page, matrices)
 	return page.String()
 }
 
-func clientSection(page *strings.Builder, m promise.Matrix) {
-	words := func(parts ...string) string {
-		return strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`).Replace(strings.Join(strings.Fields(strings.Join(parts, " ")), " "))
+// grouped holds lists under keys, in the order in which both were added.
+type grouped struct {
+	keys   []string
+	values map[string][]string
+}
+
+func (g *grouped) add(key, value string) {
+	if g.values == nil {
+		g.values = map[string][]string{}
 	}
-	basis := "Not measured."
-	if len(m.MeasuredOn) > 0 {
-		basis = fmt.Sprintf("Measured on %s, %s.", strings.Join(m.MeasuredOn, ", "), m.OS)
+	if g.values[key] == nil {
+		g.keys = append(g.keys, key)
 	}
-	if m.Source != "" {
-		basis += " Documented in " + strings.TrimSuffix(m.Source, ".") + "."
+	if !slices.Contains(g.values[key], value) {
+		g.values[key] = append(g.values[key], value)
 	}
-	fmt.Fprintf(page, "\n## %s\n\n%s\n\n| Id | Rating | How | What is open, and conditions |\n|---|---|---|---|\n", m.Title, words(append([]string{basis}, m.Conditions...)...))
-	for _, row := range m.Promises {
-		open := append([]string{row.Why}, row.Conditions...)
-		if len(row.Fixes) > 0 {
-			open = append(open, "To close it: "+strings.Join(row.Fixes, ", and ")+".")
+}
+
+// sharedRating words a promise's rating, if the clients that were run agree on it, and
+// the others on theirs.
+func sharedRating(matrices []promise.Matrix, i int) string {
+	run, unrun := matrices[0].Promises[i], matrices[len(matrices)-1].Promises[i]
+	for _, m := range matrices {
+		if like := map[bool]promise.Row{true: run, false: unrun}[len(m.MeasuredOn) > 0]; m.Promises[i].Brief() != like.Brief() || like.Rating != run.Rating {
+			return ""
 		}
-		fmt.Fprintf(page, "| %s | %s | %s | %s |\n", row.ID, row.Brief(), words(row.How), words(open...))
+	}
+	if run.Brief() == unrun.Brief() {
+		return "**" + run.Brief() + "** on every client"
+	}
+	return fmt.Sprintf("**%s** on the clients that were run, and **%s** on the others", run.Brief(), unrun.Brief())
+}
+
+// conditions lists all that an enforced rating rests on, and why a core promise is not
+// enforced. What several promises or clients share is said once.
+func conditions(page *strings.Builder, matrices []promise.Matrix) {
+	page.WriteString("\n## Conditions\n\nA client's ratings hold only as follows.\n\n")
+	for _, m := range matrices {
+		fmt.Fprintf(page, "- **%s:** %s\n", m.Client, strings.Join(m.Conditions, " "))
+	}
+	var ids, clients grouped
+	for i := range promise.All() {
+		var said grouped
+		for _, m := range matrices {
+			if row := m.Promises[i]; row.Rating == client.Enforced || row.Core {
+				for _, text := range append([]string{row.Scope, row.Why}, row.Conditions...) {
+					said.add(text, m.Client)
+				}
+			}
+		}
+		for _, text := range slices.DeleteFunc(said.keys, func(text string) bool { return text == "" }) {
+			who := strings.Join(said.values[text], ", ")
+			if len(said.values[text]) == len(matrices) {
+				who = "every client"
+			}
+			ids.add(who+"\n"+text, matrices[0].Promises[i].ID)
+		}
+	}
+	for _, key := range ids.keys {
+		who, text, _ := strings.Cut(key, "\n")
+		clients.add("**"+strings.Join(ids.values[key], ", ")+"** on "+who, text)
+	}
+	page.WriteString("\nThe enforced promises and the core ones have these limits.\n\n")
+	for _, head := range clients.keys {
+		fmt.Fprintf(page, "- %s: %s\n", head, strings.NewReplacer("<", `\<`, "*", `\*`, "$", `\$`).Replace(strings.Join(clients.values[head], " ")))
 	}
 }
 
