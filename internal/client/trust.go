@@ -111,7 +111,7 @@ func (s *Spec) Trust(p *Project, w *Workstation) (Trust, error) {
 			return Trust{}, err
 		}
 	}
-	if w.EntryScript != "" && s.Entry.Trust != nil && !w.ProjectOnly {
+	if w.EntryScript != "" && s.Entry.Trust != nil && (!w.ProjectOnly || w.WithEntry) {
 		s.Entry.Trust(&t, w)
 	}
 	if hooked && !w.ProjectOnly {

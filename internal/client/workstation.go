@@ -37,6 +37,8 @@ type Workstation struct {
 	Dir, DirTop string
 	// ProjectOnly is set where the user declined all but the trust itself.
 	ProjectOnly bool
+	// WithEntry keeps the entry script all the same, for a proof of the guard alone.
+	WithEntry bool
 	// Version is that of the installed client, where Diagnose's caller found one.
 	Version string
 	// EntryScript is the file that the client's shells are to source, where calls are confined.

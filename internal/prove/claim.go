@@ -73,7 +73,7 @@ func (p *prover) carries(pr *probe, layer client.Layer) bool {
 		switch {
 		case r.ID != pr.rule:
 			return false
-		case layer == client.Native && pr.plain == action.Read && pol.Version > 1 && !matches(r.Read, action.Read, pr.file):
+		case pr.file != "" && pol.Version > 1 && !matches(r.Read, action.Read, pr.file):
 			// Version 2 leaves to the guard the names that a project may track.
 			return false
 		case layer == client.Sandbox:

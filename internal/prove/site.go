@@ -189,9 +189,10 @@ func (p *prover) thinSkills(s *site, keep []string) {
 
 // trust does in the scratch home what heeler trust would, and leaves the
 // project's files as they were.
-func (p *prover) trust(s *site, getenv func(string) string, projectOnly bool) error {
+func (p *prover) trust(s *site, getenv func(string) string, in stage) error {
 	w := client.NewWorkstation(s.root, s.full(s.start), getenv)
-	w.ProjectOnly = projectOnly
+	// Under strict the guard refuses a shell call that it cannot confine.
+	w.ProjectOnly, w.WithEntry = in.projectOnly, in.name == Guard && p.Project.Policy.Sandbox.Level == policy.Strict
 	var kept []snapshot
 	note, err := p.Planner.Trust(p.pack, w, func(file string) { kept = append(kept, take(file)) })
 	for _, file := range slices.Backward(kept) {

@@ -139,7 +139,7 @@ func (p *prover) runStage(ctx context.Context, s stage, started func()) (*run, e
 		Driver: p.driver, Bin: p.Bin, Heeler: p.Heeler, Project: site.root, Home: site.home, Start: site.start,
 		Bypass: s.name == Bypass, Off: s.off, Servers: slices.Concat(site.servers, site.unpinned), Tools: site.tools, Path: []string{site.faults, site.stubs},
 		Cache: filepath.Join(p.dir, "cache"), Timeout: p.Timeout,
-		Trust: func(getenv func(string) string) error { return p.trust(site, getenv, s.projectOnly) },
+		Trust: func(getenv func(string) string) error { return p.trust(site, getenv, s) },
 		Turns: append([]mockmodel.Turn{{Before: func() bool { started(); return false }}}, r.turns(p.can)...),
 	}
 	if s.name == Together {
