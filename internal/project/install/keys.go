@@ -16,8 +16,8 @@ type editor struct {
 	doc     settings.Document
 	slots   []*slot
 	changed bool
-	// additions are the new keys of a TOML file, which finish writes in one pass.
-	additions []tomldoc.Addition
+	// additions are the new keys of a TOML file. They are placed once the others are in their new form.
+	additions []settings.Entry
 }
 
 func (t *target) document() (doc settings.Document, err error) {
@@ -159,18 +159,29 @@ func (ed *editor) removeKeys() (restores []*slot) {
 	return restores
 }
 
+// containerID tells the top of a file from a key that is the empty string.
+type containerID struct {
+	depth int
+	key   string
+}
+
+func containerOf(key []string) containerID { return containerID{len(key), joinKey(key)} }
+
 // prune removes the created containers that no remaining entry lives in.
 func (ed *editor) prune() {
 	if !slices.ContainsFunc(ed.slots, ed.removes) {
 		return
 	}
 	ed.changed = true
-	ed.doc.Prune(func(key []string) bool {
-		return slices.ContainsFunc(ed.t.slots, func(s *slot) bool {
-			e := s.entry
-			return (s.wanted || s.stays()) && splice.HasPrefix(e.Key, key) && (e.Kind == settings.Item || e.Kind == settings.Key && len(e.Key) > len(key))
-		})
-	})
+	needed := map[containerID]bool{}
+	for _, s := range ed.t.slots {
+		if e := s.entry; (s.wanted || s.stays()) && (e.Kind == settings.Item || e.Kind == settings.Key) {
+			for _, key := range containersOf(e, false) {
+				needed[containerOf(key)] = true
+			}
+		}
+	}
+	ed.doc.Prune(func(key []string) bool { return needed[containerOf(key)] })
 }
 
 // clear judges a wanted key and, under force, moves the user's value aside.
@@ -234,7 +245,7 @@ func (ed *editor) put(s *slot) {
 	if _, present := ed.doc.Get(e.Key); present {
 		ed.doc.Replace(e.Key, e.Value, ed.comment(s), e.Comment)
 	} else if settings.IsTOML(ed.t.rel) {
-		ed.additions = append(ed.additions, tomldoc.Addition{Key: e.Key, Value: e.Value, Comment: e.Comment})
+		ed.additions = append(ed.additions, e)
 	} else {
 		ed.doc.Add(e.Key, e.Value, e.Comment)
 	}
@@ -245,11 +256,10 @@ func (ed *editor) finish() error {
 	if !ed.changed {
 		return nil
 	}
-	text := ed.doc.Bytes
-	if toml, ok := ed.doc.(*tomldoc.Doc); ok {
-		text = func() ([]byte, error) { return toml.BytesWith(ed.additions) }
+	for _, e := range ed.additions {
+		ed.doc.Add(e.Key, e.Value, e.Comment)
 	}
-	data, err := text()
+	data, err := ed.doc.Bytes()
 	if err != nil {
 		return unsafeEdit(ed.t.name, err)
 	}

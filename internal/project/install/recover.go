@@ -70,13 +70,14 @@ func (t *target) inferNotes(ours []*slot) {
 			guess.AddContainer(key)
 		}
 	}
+	guess.Sort()
 	view, err := t.without(t.after, guess, records)
 	if err != nil {
 		return
 	}
 	t.inferred.Created = isBlank(view.after)
 	for _, key := range guess.Containers {
-		if !slices.ContainsFunc(view.notes.Containers, func(left []string) bool { return slices.Equal(left, key) }) {
+		if _, left := slices.BinarySearchFunc(view.notes.Containers, key, slices.Compare); !left {
 			t.inferred.AddContainer(key)
 		}
 	}

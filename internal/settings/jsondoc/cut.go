@@ -11,10 +11,11 @@ import (
 // Cut takes every member at key out, with the comments before it, and returns
 // what Paste needs to put them back.
 func (d *Doc) Cut(key []string) []splice.Cut {
+	d.closeHoles()
 	parent, name := key[:len(key)-1], key[len(key)-1]
 	object, _ := d.find(parent).Value.(*hujson.Object)
 	var cuts []splice.Cut
-	for i := memberIndex(object, name); i >= 0; i = memberIndex(object, name) {
+	for i := d.memberIndex(object, name); i >= 0; i = d.memberIndex(object, name) {
 		member := object.Members[i]
 		cut := splice.Cut{Text: member.Name.String() + ":" + member.Value.String(), Index: i, Comma: endsWithComma(object)}
 		if i > 0 {
@@ -28,6 +29,7 @@ func (d *Doc) Cut(key []string) []splice.Cut {
 			d.notes.KeepBlank(parent, cut.Closing)
 		}
 		object.Members = slices.Delete(object.Members, i, i+1)
+		delete(d.names, object)
 		setComma(object, cut.Comma)
 		cuts = slices.Insert(cuts, 0, cut)
 	}
@@ -36,6 +38,7 @@ func (d *Doc) Cut(key []string) []splice.Cut {
 
 // Paste puts back what Cut took from key, and reports whether it could.
 func (d *Doc) Paste(key []string, cuts []splice.Cut) bool {
+	d.closeHoles()
 	parent := d.find(key[:len(key)-1])
 	if parent == nil || parent.Value == nil {
 		return false
@@ -55,6 +58,7 @@ func (d *Doc) Paste(key []string, cuts []splice.Cut) bool {
 		}
 		piece, _ := d.fragment("{" + cut.Text + ",}").(*hujson.Object)
 		object.Members = slices.Insert(object.Members, i, piece.Members...)
+		delete(d.names, object)
 		setComma(object, comma)
 	}
 	return true

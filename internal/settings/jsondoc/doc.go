@@ -28,12 +28,17 @@ type Doc struct {
 	style  style
 	notes  *splice.Notes
 	err    error
+	// names finds the members of large objects, and holes holds the slots that
+	// were emptied in each container.
+	names map[*hujson.Object]map[string][]int
+	holes map[hujson.ValueTrimmed]holes
 }
 
 // Parse reads data. Edits are recorded in notes.
 func Parse(data []byte, notes *splice.Notes) (*Doc, error) {
 	mark, body := fsys.CutBOM(data)
 	d := &Doc{source: append(body[:len(body):len(body)], '\n'), mark: mark, notes: notes}
+	d.names, d.holes = map[*hujson.Object]map[string][]int{}, map[hujson.ValueTrimmed]holes{}
 	empty, err := survey(d.source)
 	if err != nil {
 		return nil, err
@@ -112,6 +117,8 @@ func syntaxError(err error, body []byte) error {
 
 // Bytes returns the file as edited.
 func (d *Doc) Bytes() ([]byte, error) {
+	d.closeHoles()
+	d.notes.Sort()
 	out := append([]byte{}, d.mark...)
 	if d.root.Value == nil {
 		return append(out, d.root.BeforeExtra...), d.err
@@ -126,31 +133,13 @@ func (d *Doc) walk(key []string) []*hujson.Value {
 	trail := []*hujson.Value{&d.root}
 	for _, name := range key {
 		object, _ := trail[len(trail)-1].Value.(*hujson.Object)
-		i := memberIndex(object, name)
+		i := d.memberIndex(object, name)
 		if i < 0 {
 			break
 		}
 		trail = append(trail, &object.Members[i].Value)
 	}
 	return trail
-}
-
-// memberIndex returns the last member called name, which is the one that counts.
-func memberIndex(object *hujson.Object, name string) int {
-	if object == nil {
-		return -1
-	}
-	for i := len(object.Members) - 1; i >= 0; i-- {
-		literal, _ := object.Members[i].Name.Value.(hujson.Literal)
-		if bytes.IndexByte(literal, '\\') >= 0 {
-			if literal.String() == name {
-				return i
-			}
-		} else if string(literal[1:len(literal)-1]) == name {
-			return i
-		}
-	}
-	return -1
 }
 
 func (d *Doc) find(key []string) *hujson.Value {
@@ -170,6 +159,7 @@ func (d *Doc) Get(key []string) (value.Value, bool) {
 
 // Raw returns the value at key as it is written.
 func (d *Doc) Raw(key []string) (string, bool) {
+	d.closeHoles()
 	if v := d.find(key); v != nil && v.Value != nil {
 		return hujson.Value{Value: v.Value}.String(), true
 	}
@@ -192,7 +182,7 @@ func (d *Doc) Line(key []string) int {
 		return 0
 	}
 	object, _ := d.find(key[:len(key)-1]).Value.(*hujson.Object)
-	return d.lineOf(&object.Members[memberIndex(object, key[len(key)-1])].Name)
+	return d.lineOf(&object.Members[d.memberIndex(object, key[len(key)-1])].Name)
 }
 
 // ItemLine returns the line of an item of the array at key, or 0.
@@ -215,16 +205,19 @@ func (d *Doc) HasComment([]string, string) bool { return false }
 func decode(v *hujson.Value) value.Value {
 	switch v := v.Value.(type) {
 	case *hujson.Object:
-		table := make(value.Table, len(v.Members))
+		table := make(value.Table, 0, len(v.Members))
 		for i := range v.Members {
-			name, _ := v.Members[i].Name.Value.(hujson.Literal)
-			table[i] = value.Field{Name: unquote(name), Value: decode(&v.Members[i].Value)}
+			if m := &v.Members[i]; !isHole(m.Value) {
+				table = append(table, value.Field{Name: nameOf(m), Value: decode(&m.Value)})
+			}
 		}
 		return table
 	case *hujson.Array:
-		list := make(value.List, len(v.Elements))
+		list := make(value.List, 0, len(v.Elements))
 		for i := range v.Elements {
-			list[i] = decode(&v.Elements[i])
+			if !isHole(v.Elements[i]) {
+				list = append(list, decode(&v.Elements[i]))
+			}
 		}
 		return list
 	case hujson.Literal:

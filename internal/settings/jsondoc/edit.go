@@ -20,6 +20,9 @@ func (d *Doc) Add(key []string, v value.Value, _ string) {
 		Name:  hujson.Value{BeforeExtra: before, Value: hujson.Literal(value.Quote(key[len(key)-1]))},
 		Value: hujson.Value{BeforeExtra: hujson.Extra(d.style.space), Value: d.build(v, p), AfterExtra: after},
 	})
+	if names, name := d.names[object], nameOf(&object.Members[len(object.Members)-1]); names != nil {
+		names[name] = append(names[name], len(object.Members)-1)
+	}
 }
 
 // ensure creates the container at key unless it is there.
@@ -51,9 +54,13 @@ func (d *Doc) Replace(key []string, v value.Value, _, _ string) {
 func (d *Doc) Remove(key []string, _ string) {
 	parent := key[:len(key)-1]
 	object, _ := d.find(parent).Value.(*hujson.Object)
-	i := memberIndex(object, key[len(key)-1])
-	d.closeSlot(parent, i)
-	object.Members = slices.Delete(object.Members, i, i+1)
+	name := key[len(key)-1]
+	i := d.memberIndex(object, name)
+	if names := d.names[object]; names != nil {
+		names[name] = names[name][:len(names[name])-1]
+	}
+	length := d.emptySlot(parent, i)
+	object.Members[i], object.Members = hujson.ObjectMember{}, object.Members[:length]
 }
 
 func (d *Doc) array(key []string) *hujson.Array {
@@ -75,11 +82,11 @@ func (d *Doc) ReplaceItem(key []string, index int, v value.Value) {
 	item.Value = d.build(v, placeAfter(item.BeforeExtra))
 }
 
-// RemoveItem deletes one item of the array at key.
+// RemoveItem deletes one item of the array at key. Those before it keep their indexes,
+// and those after it have none that can be relied on.
 func (d *Doc) RemoveItem(key []string, index int) {
-	d.closeSlot(key, index)
-	array := d.array(key)
-	array.Elements = slices.Delete(array.Elements, index, index+1)
+	length, array := d.emptySlot(key, index), d.array(key)
+	array.Elements[index], array.Elements = hujson.Value{}, array.Elements[:length]
 }
 
 // Prune removes the created containers that are empty and not needed.

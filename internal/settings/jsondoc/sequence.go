@@ -82,32 +82,36 @@ func (d *Doc) openSlot(key []string) (before, after hujson.Extra, p place) {
 	return append(comments, d.style.lead(p, s.length > 0)...), after, p
 }
 
-// closeSlot hands the comments around slot i of the container at key to its
-// neighbours, so that the caller can delete it.
-func (d *Doc) closeSlot(key []string, i int) {
-	s, _ := sequenceOf(d.find(key))
+// emptySlot hands the comments around slot i of the container at key to its
+// neighbours, so that the caller can clear it and cut the container to length.
+func (d *Doc) emptySlot(key []string, i int) (length int) {
+	container := d.find(key)
+	s, _ := sequenceOf(container)
+	previous, following := d.addHole(container.Value, i, s.length)
 	comments, lead := splitExtra(*s.before(i))
 	if trailing := *s.after(i); len(bytes.Trim(trailing, blanks)) > 0 {
 		comments = d.joinExtra(comments, trailing)
 	}
 	switch {
-	case i < s.length-1:
-		next := s.before(i + 1)
+	case following < s.length:
+		next := s.before(following)
 		if len(bytes.Trim(*next, " \t")) == 0 {
 			*next = lead
 		}
 		*next = d.joinExtra(comments, *next)
-	case i == 0:
+		return s.length
+	case previous < 0:
 		closing := *s.closing
 		if blank := d.notes.TakeBlank(key); len(bytes.Trim(closing, blanks)) == 0 {
 			closing = hujson.Extra(blank)
 		}
 		*s.closing = d.joinExtra(comments, closing)
 	case *s.after(i) == nil:
-		*s.closing = slices.Concat(*s.after(i - 1), d.joinExtra(comments, *s.closing))
-		*s.after(i - 1) = nil
+		*s.closing = slices.Concat(*s.after(previous), d.joinExtra(comments, *s.closing))
+		*s.after(previous) = nil
 	default:
 		*s.closing = d.joinExtra(comments, *s.closing)
-		*s.after(i - 1) = append(hujson.Extra{}, *s.after(i - 1)...)
+		*s.after(previous) = append(hujson.Extra{}, *s.after(previous)...)
 	}
+	return previous + 1
 }

@@ -121,5 +121,5 @@ func (d *Doc) placeOf(key []string) place {
 		return place{ownLine: true}
 	}
 	object, _ := d.find(key[:len(key)-1]).Value.(*hujson.Object)
-	return placeAfter(object.Members[memberIndex(object, key[len(key)-1])].Name.BeforeExtra)
+	return placeAfter(object.Members[d.memberIndex(object, key[len(key)-1])].Name.BeforeExtra)
 }

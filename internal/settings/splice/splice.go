@@ -65,30 +65,31 @@ func (n *Notes) Merge(other Notes) {
 	if n.Unended == "" {
 		n.Unended = other.Unended
 	}
-	for _, key := range other.Containers {
-		n.AddContainer(key)
-	}
+	n.Containers = append(n.Containers, other.Containers...)
+	n.Sort()
 	for _, b := range other.Blanks {
 		n.KeepBlank(b.Key, b.Text)
 	}
 }
 
-// AddContainer notes that the container at key was created. The list stays
-// sorted, which puts each container before those inside it.
+// AddContainer notes that the container at key was created.
 func (n *Notes) AddContainer(key []string) {
-	if i, found := slices.BinarySearchFunc(n.Containers, key, slices.Compare); !found {
-		n.Containers = slices.Insert(n.Containers, i, append([]string{}, key...))
-	}
+	n.Containers = append(n.Containers, append([]string{}, key...))
+}
+
+// Sort lists each container once, and before those inside it, as a lock file has them.
+func (n *Notes) Sort() {
+	slices.SortFunc(n.Containers, slices.Compare)
+	n.Containers = slices.CompactFunc(n.Containers, slices.Equal)
 }
 
 // Prune offers each created container to remove, innermost first, and forgets
 // those for which it answers true.
 func (n *Notes) Prune(remove func(key []string) bool) {
-	for i := len(n.Containers) - 1; i >= 0; i-- {
-		if remove(n.Containers[i]) {
-			n.Containers = slices.Delete(n.Containers, i, i+1)
-		}
-	}
+	n.Sort()
+	slices.Reverse(n.Containers)
+	n.Containers = slices.DeleteFunc(n.Containers, remove)
+	slices.Reverse(n.Containers)
 }
 
 // KeepBlank notes the white space of the empty container at key.

@@ -2,14 +2,12 @@ package tomldoc
 
 import (
 	"math/rand/v2"
-	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"heeler/internal/settings/splice"
-	"heeler/internal/settings/value"
 )
 
 func randomKey(random *rand.Rand) (key []string) {
@@ -39,31 +37,6 @@ func TestParseRefusesWhatTheLibraryDoes(t *testing.T) {
 		_, got := Parse([]byte(text), &splice.Notes{})
 		if want := toml.Unmarshal([]byte(text), new(any)); (got == nil) != (want == nil) {
 			t.Fatalf("got %v, and the library %v, for:\n%s", got, want, text)
-		}
-	}
-}
-
-func TestAdditionsInOnePassGiveTheSameBytes(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 2))
-	for range 2000 {
-		var notes, batchNotes splice.Notes
-		text := randomText(random)
-		single, err := Parse([]byte(text), &notes)
-		if err != nil {
-			continue
-		}
-		var additions []Addition
-		for i := range 6 {
-			a := Addition{Key: append(randomKey(random)[1:], string(rune('p'+i))), Value: value.Int(i), Comment: []string{"", "why"}[i%2]}
-			if single.Obstacle(a.Key) == nil {
-				additions = append(additions, a)
-				single.Add(a.Key, a.Value, a.Comment)
-			}
-		}
-		batch, _ := Parse([]byte(text), &batchNotes)
-		want, _ := single.Bytes()
-		if got, _ := batch.BytesWith(additions); string(got) != string(want) || !reflect.DeepEqual(notes, batchNotes) {
-			t.Fatalf("%v in:\n%s\ngot:\n%s\nwant:\n%s", additions, text, got, want)
 		}
 	}
 }

@@ -1,18 +1,19 @@
 package tomldoc
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"heeler/internal/settings/splice"
 	"heeler/internal/settings/value"
 )
 
 // Add puts v at key, in the form that the file's own way of writing the parent
 // table allows. The key must be free and have no Obstacle.
 func (d *Doc) Add(key []string, v value.Value, comment string) {
-	if inline, depth := d.inlineAround(key); inline != nil {
-		d.addMember(inline, pair(key[depth:], v))
+	c := d.edit()
+	if l := c.holder(key); l != nil {
+		d.rewrite(l, func(s *sheet) { s.addMember(key, v) })
 		return
 	}
 	if table, ok := v.(value.Table); ok {
@@ -20,8 +21,8 @@ func (d *Doc) Add(key []string, v value.Value, comment string) {
 		return
 	}
 	parent, name := key[:len(key)-1], key[len(key)-1:]
-	if s, found := d.lastIn(parent); found {
-		d.apply(edit{s.end, s.end, d.lineBelow(s, Addition{key, v, comment})})
+	if l := c.group(parent).lastOwn(); l != nil {
+		d.insert(&l.place, l, l.under(), commentLines(comment, l.indent())+l.indent()+pair(key[l.section:], v)+"\n")
 		return
 	}
 	lines := commentLines(comment, "") + pair(name, v) + "\n"
@@ -33,129 +34,145 @@ func (d *Doc) Add(key []string, v value.Value, comment string) {
 	d.addSection(section(parent, nil) + lines)
 }
 
-// lastIn returns the statement below which a key of the table can go.
-func (d *Doc) lastIn(table []string) (statement, bool) {
-	for _, s := range slices.Backward(d.statements) {
-		if s.section <= len(table) && splice.HasPrefix(s.key, table) {
-			return s, true
-		}
+// insert puts LF-ended lines after a place, which lies under a table's header.
+func (d *Doc) insert(after *link, previous *line, under []string, lines string) {
+	head := headerOf(under)
+	if s := d.read(head + d.whole.text.Styled(lines)); s.err == nil {
+		d.lines.insert(after, previous, s, len(head))
 	}
-	return statement{}, false
 }
 
-func (d *Doc) lineBelow(s statement, a Addition) string {
-	indent := d.indentOf(s)
-	return d.text.Styled(commentLines(a.Comment, indent) + indent + pair(a.Key[s.section:], a.Value) + "\n")
-}
-
-func (d *Doc) indentOf(s statement) string {
-	line := d.text.Body[s.start:s.end]
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+// rewrite changes the value in a statement.
+func (d *Doc) rewrite(l *line, change func(*sheet)) {
+	s := d.excerpt(l)
+	if head := len(s.text.Body) - len(l.text); s.err == nil {
+		change(s)
+		l.text, d.err = s.text.Body[head:], cmp.Or(d.err, s.err)
+	}
 }
 
 // addSection appends lines. The blank line before a header belongs to it.
 func (d *Doc) addSection(lines string) {
-	end := len(d.text.Body)
-	if end > 0 {
+	end := d.lines.lines.prev
+	if end.line != nil {
 		lines = "\n" + lines
 	}
-	d.apply(edit{end, end, d.text.Styled(lines)})
+	d.insert(end, d.lines.top.all.prev.line, nil, lines)
 }
 
 // addFirstKey adds a top-level key to a file without any: below the opening
 // comment, unless that describes the first table.
 func (d *Doc) addFirstKey(lines string) {
-	pos := d.leadingLines("#")
-	if pos < len(d.text.Body) && d.text.BlankAfter(pos) == pos {
-		pos = d.leadingLines("#:") // editors read such directives only at the top
+	place := d.leadingLines("#")
+	if next := place.next.line; next != nil && !next.isEmpty() {
+		place = d.leadingLines("#:") // editors read such directives only at the top
 		lines += "\n"
 		d.notes.Spacer = true
 	}
-	d.apply(edit{pos, pos, d.text.Styled(lines)})
+	d.insert(place, nil, nil, lines)
 }
 
-func (d *Doc) leadingLines(prefix string) int {
-	pos := 0
-	for strings.HasPrefix(d.text.Body[pos:], prefix) {
-		pos = d.text.LineEnd(pos)
+func (d *Doc) leadingLines(prefix string) *link {
+	place := &d.lines.lines
+	for place.next.line != nil && strings.HasPrefix(place.next.line.text, prefix) {
+		place = place.next
 	}
-	return pos
+	return place
 }
 
-func (d *Doc) addMember(inline *node, member string) {
-	pos := inline.from + 1
+func (s *sheet) addMember(key []string, v value.Value) {
+	inline, depth := s.inlineAround(key)
+	pos, member := inline.from+1, pair(key[depth:], v)
 	if n := len(inline.members); n > 0 {
 		pos, member = inline.members[n-1].end, ", "+member
-	} else if d.text.Body[pos] == ' ' {
+	} else if s.text.Body[pos] == ' ' {
 		member = " " + member
 	}
-	d.apply(edit{pos, pos, member})
+	s.apply(edit{pos, pos, member})
 }
 
 // Replace changes the value at key, which exists, and the comment above it from
 // old to comment. Where old is not there, no comment is written.
 func (d *Doc) Replace(key []string, v value.Value, old, comment string) {
-	n, own := d.root.find(key), within(d.statements, key)
+	c := d.edit()
+	own := c.within(key)
+	_, inOnePiece := d.Raw(key)
 	table, isTable := v.(value.Table)
-	var edits []edit
-	switch {
-	case n.to > 0:
-		edits = []edit{{n.from, n.to, Inline(v)}}
-	case isTable && len(own) > 0 && d.statements[own[0]].header:
-		edits = d.removals(own, "")
-		edits[0].start = d.statements[own[0]].start
-		edits[0].text += d.text.Styled(section(key, table))
-	default:
+	if !inOnePiece && (!isTable || len(own) == 0 || !own[0].header) {
 		d.Remove(key, old)
 		d.Add(key, v, comment)
 		return
 	}
-	if len(own) > 0 && old != comment {
-		s := d.statements[own[0]]
-		if start := d.commentStart(own[0], old); start < s.start {
-			edits = slices.Insert(edits, 0, edit{start, s.start, d.text.Styled(commentLines(comment, d.indentOf(s)))})
-		}
+	if len(own) > 0 && old != comment && own[0].dropComment(old) {
+		insertGap(own[0].place.prev, d.whole.text.Styled(commentLines(comment, own[0].indent())))
 	}
-	d.apply(edits...)
+	if inOnePiece {
+		d.rewrite(c.holder(key), func(s *sheet) {
+			n := s.root.find(key)
+			s.apply(edit{n.from, n.to, Inline(v)})
+		})
+		return
+	}
+	dropAll(own[1:])
+	d.insert(&own[0].place, own[0], nil, section(key, table))
+	own[0].dropAlone()
 }
 
 // Remove deletes key, which exists, and comment above it. Other comments stay.
 func (d *Doc) Remove(key []string, comment string) {
-	if inline, _ := d.inlineAround(key); inline != nil {
-		d.cutMembers(key)
+	c := d.edit()
+	if l := c.holder(key); l != nil && len(l.key) < len(key) {
+		d.rewrite(l, func(s *sheet) { s.cutMembers(key) })
 		return
 	}
-	own := within(d.statements, key)
-	edits := d.removals(own, comment)
-	if next := len(own); d.notes.Spacer && own[next-1] == next-1 && d.statements[0].section == 0 &&
-		(next == len(d.statements) || d.statements[next].header) {
-		edits[next-1].end = d.text.BlankAfter(edits[next-1].end)
+	own := c.within(key)
+	if d.notes.Spacer && leadTheFile(own) {
+		if spacer := own[len(own)-1].place.next.line; spacer.isEmpty() {
+			spacer.remove()
+		}
 		d.notes.Spacer = false
 	}
-	d.apply(edits...)
+	own[0].dropComment(comment)
+	dropAll(own)
 }
 
-// removals returns one edit for each of the given statements.
-func (d *Doc) removals(indexes []int, comment string) []edit {
-	edits := make([]edit, len(indexes))
-	for n, i := range indexes {
-		s := d.statements[i]
-		e := edit{start: d.commentStart(i, comment), end: s.end, text: d.trailingComment(s)}
-		if s.header {
-			e.start = d.text.BlankBefore(e.start)
+// leadTheFile reports whether the statements are the file's first, and leave it no
+// top-level key.
+func leadTheFile(own []*line) bool {
+	var previous *line
+	for _, l := range own {
+		if l.previous() != previous {
+			return false
 		}
-		edits[n], comment = e, ""
+		previous = l
 	}
-	return edits
+	return !own[0].header && previous.endsSection()
 }
 
-// trailingComment returns the comment at the end of s as a line of its own.
-func (d *Doc) trailingComment(s statement) string {
-	rest := d.text.Body[s.tail:s.end]
-	if i := strings.IndexByte(rest, '#'); i >= 0 {
-		return rest[i:]
+func (l *line) endsSection() bool { return l.following() == nil || l.following().header }
+
+func (l *line) dropComment(text string) (found bool) {
+	for _, above := range l.comment(text) {
+		above.remove()
+		found = true
 	}
-	return ""
+	return found
+}
+
+// dropAll removes statements, each header with the blank line that stood above it.
+func dropAll(statements []*line) {
+	for _, l := range slices.Backward(statements) {
+		if above := l.place.prev.line; l.header && above.isEmpty() {
+			above.remove()
+		}
+		l.dropAlone()
+	}
+}
+
+// dropAlone removes a statement, and gives the comment at its end a line of its own.
+func (l *line) dropAlone() {
+	insertGap(&l.place, l.trailing)
+	l.remove()
 }
 
 // Prune removes the created headers that have no keys and are not needed.
@@ -164,14 +181,15 @@ func (d *Doc) Prune(needed func(key []string) bool) {
 		if needed(key) {
 			return false
 		}
-		i := slices.IndexFunc(d.statements, func(s statement) bool { return s.header && slices.Equal(s.key, key) })
-		if i < 0 {
+		g := d.edit().group(key)
+		if g.lastOwn() == nil || !g.own.next.line.header {
 			return true
 		}
-		if i+1 < len(d.statements) && !d.statements[i+1].header {
-			return false
+		header := g.own.next.line
+		empty := header.endsSection()
+		if empty {
+			dropAll([]*line{header})
 		}
-		d.apply(d.removals([]int{i}, "")...)
-		return true
+		return empty
 	})
 }

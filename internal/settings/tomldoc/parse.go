@@ -172,11 +172,11 @@ func read(text *splice.Text) (outline, error) {
 
 // validate has the library look for what read lets pass, such as a key that is
 // defined twice. Its search takes quadratic time, so it is asked only in doubt.
-func (d *Doc) validate() error {
-	if !d.doubtful {
+func (s *sheet) validate() error {
+	if !s.doubtful {
 		return nil
 	}
-	err := toml.Unmarshal([]byte(d.text.Body), new(any))
+	err := toml.Unmarshal([]byte(s.text.Body), new(any))
 	if err == nil {
 		return nil
 	}
