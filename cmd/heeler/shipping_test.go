@@ -50,7 +50,7 @@ func TestGoInstallFromAClone(t *testing.T) {
 	r := exampleRepo(t)
 	build(t, r.Home, nil, "git", "clone", "--quiet", "file://"+testutil.Root(), "source")
 	build(t, filepath.Join(r.Home, "source"), []string{"GOBIN=" + r.Home + "/.local/bin", "CGO_ENABLED=0"}, "go", "install", "-trimpath", "./cmd/heeler")
-	if out, code := shell(t, r, "rm -rf ~/source; ~/.local/bin/heeler init --yes --client codex"); code != 0 {
+	if out, code := shell(t, r, "rm -rf ~/source; ~/.local/bin/heeler init --yes --client codex; git add .; ~/.local/bin/heeler check"); code != 0 {
 		t.Fatal(out)
 	}
 	mainJob(t, r)
@@ -75,7 +75,7 @@ func loosen(r *testutil.Repo) string {
 func TestAReleaseServesAgentsAndGitLab(t *testing.T) {
 	r := exampleRepo(t)
 	releases := filepath.Join(r.Home, "releases")
-	build(t, testutil.Root(), nil, "go", "run", "./tools/release", "-out", releases, "-only", runtime.GOOS+"/"+runtime.GOARCH)
+	build(t, testutil.Root(), nil, "go", "run", "./tools/release", "-out", releases, "-formats", "archive", "-only", runtime.GOOS+"/"+runtime.GOARCH)
 	r.Write("ci/install-locked.sh", sources(t, "install-locked.sh$")["integrations/install-locked.sh"])
 	r.Govern("", "codex").Must("trust", "--yes", "--undo")
 	env := []string{"PATH=" + testutil.Tools(), "HEELER_RELEASES=" + releases}
@@ -135,6 +135,9 @@ func TestTheActionAndThePreCommitHook(t *testing.T) {
 	}, "bash", "-c", `bash -eo pipefail -c "$0"; [ $? = 1 ]`, action.Runs.Steps[0].Run)
 	if sarif := r.Read("../checkout/out.sarif"); !strings.Contains(sarif, "policy-loosened") {
 		t.Errorf("the action wrote:\n%s", sarif)
+	}
+	if added, _ := os.ReadDir(strings.TrimSpace(r.Read("../home/path"))); len(added) != 1 || added[0].Name() != "heeler" {
+		t.Errorf("later steps gain %v on their PATH", added)
 	}
 
 	var hooks []struct{ Entry string }

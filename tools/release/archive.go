@@ -19,6 +19,15 @@ type file struct {
 // epoch is the date of every file, so that archives can be reproduced.
 var epoch = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 
+func archive(p platform, files []file) (file, error) {
+	pack := tarred
+	if p.os == "windows" {
+		pack = zipped
+	}
+	data, err := pack(files)
+	return file{name: p.archiveName(), data: data}, err
+}
+
 func tarred(files []file) ([]byte, error) {
 	var out bytes.Buffer
 	compressed := gzip.NewWriter(&out)

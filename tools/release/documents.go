@@ -6,24 +6,37 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
 	"heeler/internal/cli"
+	"heeler/internal/fsys"
 	"heeler/internal/version"
+)
+
+const (
+	bashCompletion = "completions/heeler.bash"
+	zshCompletion  = "completions/_heeler"
+	fishCompletion = "completions/heeler.fish"
 )
 
 // documents returns what every archive holds beside the binary: the manual, the
 // policy's schema, man pages and completions.
-func documents() ([]file, error) {
+func documents(source string) ([]file, error) {
 	var files []file
-	for _, top := range []string{"README.md", "docs", "schema", "integrations"} {
-		err := fs.WalkDir(os.DirFS("."), top, func(path string, d fs.DirEntry, err error) error {
-			if err != nil || d.IsDir() || strings.HasSuffix(path, ".go") {
+	tree := os.DirFS(source)
+	for _, top := range []string{"README.md", "CONTRIBUTING.md", "docs", "schema", "integrations"} {
+		err := fs.WalkDir(tree, top, func(path string, d fs.DirEntry, err error) error {
+			// A file whose name starts with a dot is an editor's or a file manager's.
+			if err != nil || d.IsDir() || strings.HasSuffix(path, ".go") || strings.Contains(path, "/.") {
 				return err
 			}
-			data, err := os.ReadFile(path)
+			data, err := fs.ReadFile(tree, path)
+			if utf8.Valid(data) {
+				data = fsys.Normalize(data) // git on Windows checks out CRLF
+			}
 			files = append(files, file{path, 0o644, data})
 			return err
 		})
@@ -48,9 +61,9 @@ type generator struct {
 
 func generators(root *cobra.Command) []generator {
 	all := []generator{
-		{"completions/heeler.bash", func(w io.Writer) error { return root.GenBashCompletionV2(w, true) }},
-		{"completions/_heeler", root.GenZshCompletion},
-		{"completions/heeler.fish", func(w io.Writer) error { return root.GenFishCompletion(w, true) }},
+		{bashCompletion, func(w io.Writer) error { return root.GenBashCompletionV2(w, true) }},
+		{zshCompletion, root.GenZshCompletion},
+		{fishCompletion, func(w io.Writer) error { return root.GenFishCompletion(w, true) }},
 		{"completions/heeler.ps1", root.GenPowerShellCompletionWithDesc},
 	}
 	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
