@@ -35,7 +35,7 @@ runs:
       run: |
         go=go
         for found in "$(command -v go)" "${RUNNER_TOOL_CACHE:-}"/go/*/*/bin/go; do
-          if [[ -x $found && $("$found" env GOTOOLCHAIN) ]]; then go=$found; break; fi
+          if [[ -x $found && $(GOTOOLCHAIN=local "$found" env GOTOOLCHAIN) ]]; then go=$found; break; fi
         done
         if ! command -v "$go" >/dev/null; then
           echo "::error::Building Heeler needs Go 1.21 or later. Run actions/setup-go before this action."

@@ -10,5 +10,5 @@ heeler:
   script:
     - sh ci/install-locked.sh "$HOME/.local/bin"
     - export PATH="$HOME/.local/bin:$PATH"
-    - if [ -n "$CI_MERGE_REQUEST_DIFF_BASE_SHA" ]; then git fetch --depth 1 origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"; fi
-    - heeler check ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+--against=$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    - if [ -n "$CI_MERGE_REQUEST_DIFF_BASE_SHA" ]; then git cat-file -e "$CI_MERGE_REQUEST_DIFF_BASE_SHA" 2>/dev/null || git fetch --depth 1 origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"; fi
+    - heeler check ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+"--against=$CI_MERGE_REQUEST_DIFF_BASE_SHA"}
