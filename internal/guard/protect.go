@@ -50,11 +50,16 @@ func (h *Hindsight) patterns() (patterns []string) {
 
 func (h *Hindsight) abs(rel string) string { return fsys.Join(h.j.root.real, rel) }
 
+// Patterns cover at least the files for which Names holds.
+func (h *Hindsight) Patterns() []string {
+	return slices.Concat(h.patterns(), h.j.secretPatterns(), clientFolders(), []string{"opencode.json*", "*.lock", ".git"})
+}
+
 // Names reports whether a rule may be about a file. It goes by the path alone.
 func (h *Hindsight) Names(rel string) bool {
 	j := h.j
 	if h.sieve == nil {
-		h.sieve = match.NewSieve(slices.Concat(h.patterns(), j.secretPatterns(), clientFolders(), []string{"opencode.json*", "*.lock", ".git"}))
+		h.sieve = match.NewSieve(h.Patterns())
 	}
 	if !h.sieve.Path(rel) {
 		return false

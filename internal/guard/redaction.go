@@ -9,6 +9,7 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/fsys"
 	"heeler/internal/guard/confine"
+	"heeler/internal/guard/scan"
 	"heeler/internal/policy"
 	"heeler/internal/secret"
 )
@@ -22,17 +23,18 @@ const (
 // Suspects holds the files that are named as secrets, as they are now. It lives
 // for one call, and is never stored.
 type Suspects struct {
-	guard    *Guard
+	Policy   *policy.Policy
 	names    []string
 	contents map[string][]byte
 }
 
-// Suspects reads the project's files that are named as secrets.
-func (g *Guard) Suspects(store confine.Store) Suspects {
-	root := fsys.Resolve(g.Policy.Root)
-	names := store.Named(root, (&judge{Guard: g}).secretPatterns(), g.Now)
+// SuspectsOf reads the project's files that are named as secrets. Without a state folder,
+// the scan for them is not remembered.
+func SuspectsOf(p *policy.Policy, trees scan.Trees, stateHome string) Suspects {
+	root := fsys.Resolve(p.Root)
+	names := trees.Of(stateHome, root).Paths("secrets of the "+p.Kind.String()+" policy", (&judge{Guard: &Guard{Policy: p}}).secretPatterns())
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) })
-	s, budget := Suspects{guard: g, contents: map[string][]byte{}}, int64(maxRedactedBytes)
+	s, budget := Suspects{Policy: p, contents: map[string][]byte{}}, int64(maxRedactedBytes)
 	for _, name := range names {
 		// What Heeler cannot read, the call could not either.
 		file := filepath.ToSlash(filepath.Join(root, name))
@@ -53,8 +55,8 @@ func (s Suspects) AddAll(r *secret.Redactor) {
 // AddSecret adds the values of those that the policy keeps from the agent. What
 // is also committed in a readable one, such as .env.example, is public. The working
 // copy would not do: a script may have made it from the real file.
-func (s Suspects) AddSecret(r *secret.Redactor) {
-	c := s.guard.Checkout()
+func (s Suspects) AddSecret(r *secret.Redactor, g *Guard) {
+	c := g.Checkout()
 	var hidden []string
 	for _, name := range s.names {
 		if kind, _ := c.Hides(name); kind == confine.Secret {

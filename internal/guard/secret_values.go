@@ -15,8 +15,8 @@ type SecretFile struct {
 }
 
 // Files returns the files whose values AddSecret adds, each by itself.
-func (s Suspects) Files() (files []SecretFile) {
-	hides := s.guard.Checkout().Hides
+func (s Suspects) Files(g *Guard) (files []SecretFile) {
+	hides := g.Checkout().Hides
 	hidden := map[string]bool{}
 	for _, name := range s.names {
 		kind, _ := hides(name)

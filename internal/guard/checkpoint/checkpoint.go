@@ -62,11 +62,15 @@ func Home(stateHome string) string { return filepath.Join(stateHome, "checkpoint
 // Open returns the store of the working tree at root. It creates nothing.
 func Open(stateHome, root string, limits Limits) *Store {
 	root = fsys.Resolve(root)
-	key := root
+	return &Store{Root: root, Dir: filepath.Join(Home(stateHome), Name(root)), Limits: limits, stateHome: stateHome}
+}
+
+// Name returns the name of the folder that is kept for a root, whose links are resolved.
+func Name(root string) string {
 	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
-		key = strings.ToLower(root)
+		root = strings.ToLower(root)
 	}
-	return &Store{Root: root, Dir: filepath.Join(Home(stateHome), fileName(key)), Limits: limits, stateHome: fsys.Resolve(stateHome)}
+	return fileName(root)
 }
 
 // ErrOff is the answer where no policy calls for checkpoints.

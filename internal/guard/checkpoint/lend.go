@@ -23,10 +23,13 @@ func Stamps(dir string, now time.Time, use func(stamp func(rel string) uint64)) 
 	})
 }
 
+// missingStamp is that of what cannot be found.
+const missingStamp = 1
+
 func stampWith(ask func(string) (status, error), name string, now time.Time) uint64 {
 	info, err := ask(name)
 	if err != nil {
-		return 1
+		return missingStamp
 	}
 	return info.stamp(now)
 }

@@ -103,7 +103,11 @@ func (s *Store) destroyed(start, end Record) ([]string, error) {
 		return nil, err
 	}
 	checkouts := s.byCheckout(changes)
-	was, is := s.committed(start.Git.Head, checkouts), s.committed(end.Git.Head, checkouts)
+	was := s.committed(start.Git.Head, checkouts)
+	is := was
+	if end.Git.Head != start.Git.Head {
+		is = s.committed(end.Git.Head, checkouts)
+	}
 	var suspects []Change
 	for _, c := range changes {
 		reset := c.After.Object == was[c.Path] && is[c.Path] != c.Before.Object

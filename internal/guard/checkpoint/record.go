@@ -89,7 +89,7 @@ func (s *Store) present(ctx context.Context) (r Record, err error) {
 // look fills in the state of the files and of git. The caller holds the lock.
 func (s *Store) look(ctx context.Context, r *Record) (*node, error) {
 	state := make(chan gitState, 1)
-	go func() { state <- readGitState(s.Root) }()
+	go func() { state <- readGitState(s.Root, s.latest().Git) }()
 	root, err := s.snapshot(ctx)
 	if err != nil {
 		return nil, err

@@ -1,11 +1,13 @@
 package checkpoint
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -22,6 +24,9 @@ type gitState struct {
 	Stashes  []string          `json:"stashes,omitempty"`
 	// Staged is how the index differs from HEAD, up to maxStaged files.
 	Staged []stagedFile `json:"staged,omitempty"`
+	// The stamps are those of what all this was read from.
+	RefsStamp  uint64 `json:"refs_stamp,omitempty"`
+	IndexStamp uint64 `json:"index_stamp,omitempty"`
 }
 
 type stagedFile struct {
@@ -32,16 +37,35 @@ type stagedFile struct {
 
 const maxStaged = 200
 
-// readGitState notes nothing where git has no answer.
-func readGitState(root string) (g gitState) {
+// readGitState notes nothing where git has no answer. It asks only about what may have
+// changed since the last state.
+func readGitState(root string, last gitState) (g gitState) {
 	if _, err := os.Lstat(filepath.Join(root, ".git")); err != nil {
 		return g
 	}
+	now, failed := time.Now(), false
 	ask := func(args ...string) string {
-		out, _ := git.Command(root, args...).Output()
+		out, err := git.Command(root, args...).Output()
+		failed = failed || err != nil
 		return strings.TrimSuffix(string(out), "\n")
 	}
-	g.Branches = map[string]string{}
+	refs, index := RefsStamp(root, now), indexStamp(root, now)
+	if refs != 0 && refs == last.RefsStamp {
+		g = last
+	} else if g = readRefs(ask); g.Head == "" {
+		return g
+	}
+	if index == 0 || index != g.IndexStamp {
+		g.Staged = readStaged(ask, g.Head)
+	}
+	if g.RefsStamp, g.IndexStamp = refs, index; failed {
+		g.RefsStamp = 0
+	}
+	return g
+}
+
+func readRefs(ask func(args ...string) string) gitState {
+	g := gitState{Branches: map[string]string{}}
 	for _, ref := range git.ParseRefs(ask("for-each-ref", git.RefFormat, "refs/heads", "refs/stash")) {
 		branch, ok := strings.CutPrefix(ref.Name, "refs/heads/")
 		if !ok {
@@ -53,16 +77,52 @@ func readGitState(root string) (g gitState) {
 		}
 	}
 	if g.Head == "" {
-		if g.Head = ask("rev-parse", "--quiet", "--verify", "HEAD"); g.Head == "" {
-			return g
-		}
-	}
-	// Unlike diff-index, diff leaves a sparse index unexpanded, and so .git unwritten.
-	staged := git.ParseRaw(ask("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-ext-diff", "--no-renames", "--diff-filter=AMT", "--ita-invisible-in-index", g.Head, "--"))
-	for _, blob := range staged[:min(len(staged), maxStaged)] {
-		g.Staged = append(g.Staged, stagedFile{blob.Mode, blob.ID, rawName(blob.Path)})
+		g.Head = ask("rev-parse", "--quiet", "--verify", "HEAD")
 	}
 	return g
+}
+
+func readStaged(ask func(args ...string) string, head string) (files []stagedFile) {
+	// Unlike diff-index, diff leaves a sparse index unexpanded, and so .git unwritten.
+	staged := git.ParseRaw(ask("diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-ext-diff", "--no-renames", "--diff-filter=AMT", "--ita-invisible-in-index", head, "--"))
+	for _, blob := range staged[:min(len(staged), maxStaged)] {
+		files = append(files, stagedFile{blob.Mode, blob.ID, rawName(blob.Path)})
+	}
+	return files
+}
+
+// RefsStamp changes whenever a ref or a stash of the checkout at top does, since git
+// replaces a ref's file. Zero vouches for nothing.
+func RefsStamp(top string, now time.Time) uint64 {
+	if top == "" {
+		return 1
+	}
+	common, own := git.Dirs(top)
+	names := []string{
+		filepath.Join(own, "HEAD"), filepath.Join(own, "reftable"),
+		filepath.Join(common, "packed-refs"), filepath.Join(common, "reftable"), filepath.Join(common, "logs", "refs", "stash"),
+	}
+	// The separator leads through a link. The walk skips what it cannot read.
+	_ = filepath.WalkDir(filepath.Join(common, "refs")+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			names = append(names, name)
+		}
+		return nil
+	})
+	total := uint64(2)
+	for _, name := range names {
+		stamp := Stamp(name, now)
+		if stamp == 0 {
+			return 0
+		}
+		total = total*31 + stamp
+	}
+	return total
+}
+
+func indexStamp(top string, now time.Time) uint64 {
+	_, own := git.Dirs(top)
+	return Stamp(filepath.Join(own, "index"), now)
 }
 
 // GitCommand brings back something that changed in the project's repository.
@@ -96,7 +156,7 @@ func lostRefs(before, after, now gitState) []GitCommand {
 // gitCommands adds those for HEAD and the index. None of them touches a file of
 // the working tree, so they hold before an undo and after it.
 func gitCommands(before, after, now gitState) []GitCommand {
-	if now.Branches == nil {
+	if now.Branches == nil && now.Head == "" {
 		return nil // there is no repository to run them in
 	}
 	commands := lostRefs(before, after, now)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"heeler/internal/git"
 )
@@ -81,10 +82,12 @@ func (s *Store) ignoredFolder(dir string) Kind {
 // repository answers for the ignore rules and the index of the checkout at top,
 // which may be nested, or no checkout at all.
 type repository struct {
-	top     string
-	mu      sync.Mutex
-	ignore  dialogue
+	top    string
+	mu     sync.Mutex
+	ignore dialogue
+	// tracked returns nil where git has no answer. index is the stamp of what it lists.
 	tracked func() []string
+	index   uint64
 }
 
 func excludeFile(top string) string {
@@ -93,7 +96,7 @@ func excludeFile(top string) string {
 }
 
 func (s *Store) repository(top string) *repository {
-	r := &repository{top: top}
+	r := &repository{top: top, index: indexStamp(top, time.Now())}
 	// The store stands in for .git, which may be absent or broken.
 	r.ignore.command = func() *exec.Cmd {
 		exclude := excludeFile(top)
@@ -106,7 +109,10 @@ func (s *Store) repository(top string) *repository {
 		// Expanding a sparse index would write to .git. A git that knows no --sparse has none.
 		out, err := git.Command(top, "ls-files", "-z", "--sparse").Output()
 		if err != nil {
-			out, _ = git.Command(top, "ls-files", "-z").Output() // with no answer, nothing is tracked
+			out, err = git.Command(top, "ls-files", "-z").Output()
+		}
+		if err != nil {
+			return nil
 		}
 		return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
 	})
@@ -114,6 +120,20 @@ func (s *Store) repository(top string) *repository {
 }
 
 func (r *repository) rel(path string) string { return filepath.ToSlash(path[len(r.top)+1:]) }
+
+// leavesOut gives an entry the kind for what git does not track, if it is such. Its stamp is
+// then the index's, so that git is asked again only once that has changed.
+func (in scope) leavesOut(path string, n, last *node) bool {
+	r := in.repo
+	known := last.Kind == in.untracked && last.stamp == r.index && r.index > missingStamp
+	if in.untracked == Missing || !known && r.tracks(path) {
+		return false
+	}
+	if n.Kind, n.stamp = in.untracked, 0; known || r.tracked() != nil {
+		n.stamp = r.index
+	}
+	return true
+}
 
 // tracks reports whether the index has the path, or anything below it.
 func (r *repository) tracks(path string) bool {

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"heeler/internal/fsys"
 	"heeler/internal/git"
 )
 
@@ -24,6 +25,8 @@ type walk struct {
 	ctx   context.Context
 	fail  context.CancelCauseFunc
 	start time.Time
+	// state is the state folder with its links resolved.
+	state string
 	pack  pack
 	// spare has room for each further goroutine that may run.
 	spare   chan struct{}
@@ -45,7 +48,7 @@ func (s *Store) snapshot(ctx context.Context) (*node, error) {
 	if home, _ := os.UserHomeDir(); holds(s.Root, home) || filepath.Dir(s.Root) == s.Root {
 		return nil, errors.New(s.Root + " holds the whole home folder; start the agent in a project's own folder")
 	}
-	w := &walk{Store: s, start: time.Now(), pack: pack{into: s}, spare: make(chan struct{}, min(runtime.GOMAXPROCS(0), 8)-1)}
+	w := &walk{Store: s, start: time.Now(), state: fsys.Resolve(s.stateHome), pack: pack{into: s}, spare: make(chan struct{}, min(runtime.GOMAXPROCS(0), 8)-1)}
 	w.buffers.New = func() any { return new(bytes.Buffer) }
 	w.ctx, w.fail = context.WithCancelCause(ctx)
 	defer w.fail(nil)
@@ -164,7 +167,7 @@ func (in scope) markIgnored(dir string, infos []status, n, last *node) error {
 func (w *walk) subfolder(dir string, info status, n, last *node, in scope) {
 	n.stamp = 0 // a folder's is that of its repository's exclude file
 	switch {
-	case n.name == ".git" || dir == w.stateHome:
+	case n.name == ".git" || dir == w.state:
 		n.Kind = LeftOut
 		return
 	case dependencyFolder(n.name) || n.ignored == yes && buildFolder(n.name):
@@ -174,8 +177,7 @@ func (w *walk) subfolder(dir string, info status, n, last *node, in scope) {
 			in.untracked = kind
 		}
 	}
-	if in.untracked != Missing && !in.repo.tracks(dir) {
-		n.Kind = in.untracked
+	if in.leavesOut(dir, n, last) {
 		return
 	}
 	in.ignored = n.ignored == yes
@@ -188,8 +190,7 @@ func (w *walk) file(dir string, info status, n, last *node, in scope) {
 		in.untracked = LeftOut
 	}
 	switch {
-	case in.untracked != Missing && !in.repo.tracks(filepath.Join(dir, n.name)):
-		n.Kind = in.untracked
+	case in.untracked != Missing && in.leavesOut(filepath.Join(dir, n.name), n, last):
 	case info.size > w.File && info.mode.IsRegular():
 		n.Kind = TooLarge
 		binary.BigEndian.PutUint64(n.Object[:], uint64(info.size))

@@ -10,6 +10,7 @@
 package confine
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -68,6 +69,8 @@ type Plan struct {
 	// Policy is the hash of the policy among that.
 	Policy string `json:"policy"`
 	Masks  []Mask `json:"masks"`
+	// GitBasis is the same as Basis, for Hooks, Remotes and Signs.
+	GitBasis string `json:"git_basis"`
 	// Hooks is the folder of git's hooks.
 	Hooks string `json:"hooks"`
 	// Remotes holds the git settings that turn a push to each remote away.
@@ -130,10 +133,11 @@ func (s Store) decoy(root string, m Mask) string {
 	return s.of(root, filepath.Join("decoys", digest(m.Path)))
 }
 
-// Last returns the checkout's plan as it stands, if it was made under this policy.
-func (s Store) Last(root, policy string) (Plan, bool) {
-	p, found := s.plan(root)
-	return p, found && p.Policy == policy
+// Planned reports whether the checkout has a plan that was made under this policy.
+// Reading calls ask, and are spared its decoding.
+func (s Store) Planned(root, policy string) bool {
+	data, _ := os.ReadFile(s.of(root, "plan.json")) // then it has none
+	return bytes.Contains(data, []byte(`"policy":"`+policy+`"`))
 }
 
 // plan returns the checkout's plan, or false if it has none.

@@ -130,13 +130,14 @@ func TestThePlanFollowsTheTree(t *testing.T) {
 	for i := range 40 {
 		w.write(fmt.Sprintf("src/%d/a.go", i), "")
 	}
-	// The folders' times count only once they are old enough.
-	w.sh("find . -name .git -prune -o -type d -exec touch -t 202001010000 {} +")
+	w.sh("sleep 0.1") // a folder that has just changed is read again in any case
 	for _, step := range []struct{ change, want string }{
 		{"true", ".env data/customers.csv"},
 		{"true", ".env data/customers.csv"},
 		{"cp .env src/7/.env.local", ".env data/customers.csv src/7/.env.local"},
 		{"echo PORT=1 >src/7/.env.local", ".env data/customers.csv"},
+		{"echo PORT=10000000000 >src/7/.env.local; touch -t 202001010000 src/7/.env.local; sleep 0.1", ".env data/customers.csv"},
+		{"echo PASS=q7Lm2vXr9Tz >src/7/.env.local; touch -t 202001010000 src/7/.env.local", ".env data/customers.csv src/7/.env.local"},
 		{"cat .env >>src/7/.env.local; mv src/7 moved", ".env data/customers.csv moved/.env.local"},
 		{"git add moved && git commit -qm fixture", ".env data/customers.csv"},
 		{"git update-index --add --cacheinfo 100644,$(echo decoy | git hash-object -w --stdin),.env", ".env data/customers.csv"},
@@ -204,6 +205,20 @@ func TestPermits(t *testing.T) {
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestWhichCallsNeedNoNewMask(t *testing.T) {
+	w := newWorkstation(t)
+	for command, want := range map[string]bool{
+		"git status --short && sed -n '1,40p' README.md | head": true, "git diff HEAD~1 | tail; ls; grep x a.go": true,
+		"sed -n '1{r .env}' a": false, "sed -n 1p a -e 1e": false, "grep -r x .": false, "cat $(./which)": false, "ls | xargs cat": false,
+		"sort --files0-from=list": false, "cat a >b": false, "git remote show origin": false, "git diff --no-index /dev certs": false, "tail -f app.log": false,
+	} {
+		call := confine.Call{Effects: guard.Effects(action.Call{Dir: w.root, Script: command}, w.env()), Reveal: []string{"tail -f"}}
+		if call.ReadsByName() != want {
+			t.Errorf("%s: want %v", command, want)
 		}
 	}
 }

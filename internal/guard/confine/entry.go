@@ -64,7 +64,7 @@ func (s Store) Install(e Entry) error {
 }
 
 func keep(file, text string) error {
-	if has, _ := fsys.Read(file, maxStored); bytes.Equal(has, []byte(text)) {
+	if has, err := fsys.Read(file, maxStored); err == nil && bytes.Equal(has, []byte(text)) {
 		return nil
 	}
 	return fsys.WriteFile(file, []byte(text), 0o600)

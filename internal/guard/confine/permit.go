@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -98,12 +99,13 @@ func (s Store) permit(dir string, commandLine []string) filed {
 	for at := dir; ; at = filepath.Dir(at) {
 		all, _ := fsys.Read(s.permits(at), maxStored) // most folders have none
 		for _, line := range slices.Backward(bytes.Split(all, []byte("\n"))) {
-			var f filed
-			if json.Unmarshal(line, &f) != nil {
+			f := glance(line)
+			occurs := f.Length > best.Length && f.occursIn(text)
+			if !occurs && best.Roots != nil || json.Unmarshal(line, &f) != nil {
 				continue
 			}
 			inside := slices.ContainsFunc(f.Roots, func(root string) bool { return fsys.Within(dir, root) })
-			if f.Length > best.Length && (inside || at == dir) && f.occursIn(text) {
+			if occurs && (inside || at == dir) {
 				best = f
 			} else if inside && best.Roots == nil {
 				best.Roots = f.Roots
@@ -113,6 +115,15 @@ func (s Store) permit(dir string, commandLine []string) filed {
 			return best
 		}
 	}
+}
+
+// glance reads the last two fields of a line, so that of hundreds only a few are decoded.
+func glance(line []byte) (f filed) {
+	_, tail, _ := bytes.Cut(line, []byte(`,"length":`))
+	length, sum, _ := bytes.Cut(tail, []byte(`,"digest":"`))
+	f.Length, _ = strconv.Atoi(string(length)) // a line that was cut short matches nothing
+	f.Digest = strings.TrimSuffix(string(sum), `"}`)
+	return f
 }
 
 func (f filed) occursIn(text string) bool {

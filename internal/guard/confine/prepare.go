@@ -8,11 +8,14 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"heeler/internal/fsys"
 	"heeler/internal/git"
+	"heeler/internal/guard/checkpoint"
+	"heeler/internal/guard/scan"
 	"heeler/internal/match"
 	"heeler/internal/secret"
 )
@@ -22,6 +25,8 @@ const (
 	MaxMasks = 2000
 	// maxDecoy is the size above which a file's keys are not kept.
 	maxDecoy = 256 << 10
+	// quarterHour is in seconds. In every time zone, a day begins with one.
+	quarterHour = 15 * 60
 )
 
 const withheld = "Heeler withholds this file from the agent's commands. Ask the user for what you need from it.\n"
@@ -39,21 +44,24 @@ type Checkout struct {
 	Git *git.Checkout
 	// Terms, Hidden and ReadOnly are as in a Plan.
 	Terms, Hidden, ReadOnly []string
+	// Trees, if set, shares the scan with the rest of the event.
+	Trees scan.Trees
 }
 
 // Prepare brings the checkout's plan and decoys up to date. Unless a file has
 // come or gone, it asks neither the policy nor git.
 func (s Store) Prepare(c Checkout, now time.Time) (Plan, error) {
-	sieve := match.NewSieve(c.Patterns)
-	files := s.scan(c.Root, c.Policy, sieve, now)
+	files := c.Trees.Of(s.State, c.Root).Paths("masks", c.Patterns)
 	logins, crowded := atHome(c.Home, c.Patterns)
 	old, _ := s.plan(c.Root)
 
 	// An exception may expire overnight, and a link may be pointed elsewhere.
-	basis := slices.Concat([]string{c.Policy, now.Format(time.DateOnly), stamp(filepath.Join(c.Home, ".gitconfig"))}, files, logins, crowded, c.ReadOnly)
+	gitBasis := strconv.FormatInt(now.Unix()/quarterHour, 10) + " " + stamp(filepath.Join(c.Home, ".gitconfig"))
+	basis := slices.Concat([]string{c.Policy, gitBasis}, files, logins, crowded, c.ReadOnly)
 	if c.Git != nil {
 		common, own := git.Dirs(c.Git.Top)
-		basis = append(basis, stamp(filepath.Join(own, "index")), stamp(filepath.Join(common, "config")))
+		gitBasis += " " + stamp(filepath.Join(common, "config")) + " " + stamp(filepath.Join(own, "HEAD")) + " " + own
+		basis = append(basis, stamp(filepath.Join(own, "index")))
 	}
 	for _, file := range files[:min(len(files), MaxMasks)] {
 		target, _ := os.Readlink(filepath.Join(c.Root, file))
@@ -61,11 +69,14 @@ func (s Store) Prepare(c Checkout, now time.Time) (Plan, error) {
 	}
 	p := old
 	if p.Basis = digest(strings.Join(basis, "\x00")); p.Basis != old.Basis {
-		p = Plan{Basis: p.Basis, Policy: c.Policy, Terms: c.Terms, Hidden: c.Hidden, ReadOnly: c.ReadOnly}
-		p.Masks = slices.Concat(c.projectMasks(files, sieve, old), c.homeMasks(logins, crowded), sshCopies())
-		if err := p.readGit(c.Git); err != nil {
-			return p, err
-		}
+		p.Policy, p.Terms, p.Hidden, p.ReadOnly = c.Policy, c.Terms, c.Hidden, c.ReadOnly
+		p.Masks = slices.Concat(c.projectMasks(files, match.NewSieve(c.Patterns), old), c.homeMasks(logins, crowded), sshCopies())
+	}
+	if p.GitBasis = digest(gitBasis); p.GitBasis != old.GitBasis {
+		p.readGit(c.Git)
+	}
+	if c.Git != nil && c.Git.Err != nil {
+		return p, c.Git.Err
 	}
 	if len(p.Masks) > MaxMasks {
 		return p, fmt.Errorf("rules deny reading %d untracked files, more than the %d that can be masked; move them into a folder of their own and deny that", len(p.Masks), MaxMasks)
@@ -172,8 +183,9 @@ func (s Store) makeDecoys(root string, p *Plan, old Plan) error {
 		m := &p.Masks[i]
 		was := before[m.Path]
 		delete(before, m.Path)
-		m.Stamp, m.Harmless = stamp(m.Path), was.Harmless
-		if m.Kind == Folder || m.Stamp == was.Stamp && m.Kind == was.Kind && (m.Harmless || stamp(s.decoy(root, *m)) != "") {
+		// Size and time alone would miss a secret that has taken the place of a harmless value.
+		m.Stamp, m.Harmless = strconv.FormatUint(checkpoint.Stamp(m.Path, time.Now()), 16), was.Harmless
+		if m.Kind == Folder || m.Stamp != "0" && m.Stamp == was.Stamp && m.Kind == was.Kind && (m.Harmless || stamp(s.decoy(root, *m)) != "") {
 			continue
 		}
 		decoy := []byte(withheld)
@@ -188,7 +200,7 @@ func (s Store) makeDecoys(root string, p *Plan, old Plan) error {
 		if m.Harmless = m.Kind != Copy && bytes.Equal(decoy, content); m.Harmless {
 			continue
 		}
-		if err := fsys.WriteFile(s.decoy(root, *m), decoy, 0o600); err != nil {
+		if err := keep(s.decoy(root, *m), string(decoy)); err != nil {
 			return err
 		}
 	}

@@ -67,6 +67,8 @@ const (
 	lookOutside = "lsof|ss|netstat|fuser|heeler"
 	searches    = "grep|egrep|fgrep|rg|ag|ack|ugrep, git grep"
 	copies      = "cp|mv|install|tar|zip|7z|cpio|rsync|scp|rclone|docker|aws|gsutil, git add"
+	// namesWhatItReads shows no untracked file that the guard does not find in its arguments.
+	namesWhatItReads = "[|basename|cat|cd|cut|dirname|echo|false|grep|head|ls|nl|printf|pwd|sleep|sort|tail|test|tr|true|uniq|wc, git status|diff|log|show|branch|rev-parse"
 	// plain programs run no code, so that the guard has seen all that they do.
 	plain = "[|basename|cat|cd|chmod|cp|cut|dirname|echo|false|grep|head|kill|ln|ls|mkdir|mv|printf|pwd|rm|rmdir|sed|sleep|sort|" +
 		"tail|tee|test|touch|tr|true|uniq|wc|xargs, git clean|worktree|stash|status|remote|log|branch|rev-parse"
@@ -76,7 +78,7 @@ const (
 func is(c *action.Command, list string) bool {
 	for pattern := range strings.SplitSeq(list, ", ") {
 		programs, rest, _ := strings.Cut(pattern, " ")
-		if !slices.Contains(strings.Split(programs, "|"), c.Program) {
+		if !strings.Contains(programs, c.Program) || !slices.Contains(strings.Split(programs, "|"), c.Program) {
 			continue
 		}
 		// Besides the program, one word may have alternatives.
@@ -125,11 +127,20 @@ func (c Call) runs(list string) string {
 func (c Call) OnlySearches() bool { return c.runs(searches) != "" && c.runs(copies) == "" }
 
 // ReadsByName reports whether all that the call does is to read files which the guard
-// has judged one by one. It then needs no mask that is not there yet.
+// has judged one by one. It then needs no mask that is not there yet, and no permit to see one.
 func (c Call) ReadsByName() bool {
-	return c.IsPlain() && c.runs("xargs|sed") == "" && !slices.ContainsFunc(c.Effects, func(e action.Effect) bool {
+	return !c.Revealed && !slices.ContainsFunc(c.Effects, func(e action.Effect) bool {
 		return e.Kind != action.Read && e.Kind != action.Run || e.Tree != nil || e.Unresolved()
+	}) && !slices.ContainsFunc(c.commands(), func(command *action.Command) bool {
+		return !is(command, namesWhatItReads) && !printsLines(command) || match.AnyCommand(c.Reveal, command) ||
+			slices.ContainsFunc(command.Words, func(word string) bool { return strings.HasPrefix(word, "--files0") })
 	})
+}
+
+// printsLines reports whether the command is `sed -n 1,40p`, which is how Codex reads a file.
+func printsLines(c *action.Command) bool {
+	return c.Program == "sed" && len(c.Words) >= 2 && c.Words[0] == "-n" && strings.Trim(c.Words[1], "0123456789,;$p") == "" &&
+		!slices.ContainsFunc(c.Words[2:], func(word string) bool { return strings.HasPrefix(word, "-") })
 }
 
 // IsPlain reports whether the guard has seen all that the call does.

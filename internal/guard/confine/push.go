@@ -23,9 +23,9 @@ type Setting struct {
 }
 
 // readGit takes from git's configuration what a confined call depends on.
-func (p *Plan) readGit(repo *git.Checkout) error {
-	if repo == nil {
-		return nil
+func (p *Plan) readGit(repo *git.Checkout) {
+	if p.Hooks, p.Remotes, p.Signs = "", nil, false; repo == nil {
+		return
 	}
 	config := repo.Config()
 	common, _ := git.Dirs(repo.Top)
@@ -46,7 +46,6 @@ func (p *Plan) readGit(repo *git.Checkout) error {
 			}
 		}
 	}
-	return repo.Err
 }
 
 // withoutLogin cuts a web address short of the token that it may hold.

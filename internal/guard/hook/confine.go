@@ -125,16 +125,10 @@ func (c *confinement) prepare() (p prepared) {
 	return p
 }
 
-// plan spares a call that only reads the search for new secret files.
 func (c *confinement) plan(g *guard.Guard) (confine.Plan, confine.Permit, error) {
 	call := c.call(g)
-	if root := fsys.Resolve(g.Policy.Root); call.ReadsByName() {
-		if plan, found := c.store.Last(root, g.Policy.Hash); found {
-			return plan, call.Permit(plan, root, fsys.Resolve(g.Env.Home)), nil
-		}
-	}
 	checkout := g.Checkout()
-	checkout.Hidden, checkout.ReadOnly = []string{checkpoint.Home(c.store.State)}, c.own
+	checkout.Hidden, checkout.ReadOnly, checkout.Trees = []string{checkpoint.Home(c.store.State)}, c.own, c.d.trees
 	plan, err := c.store.Prepare(checkout, c.h.Now)
 	return plan, call.Permit(plan, checkout.Root, checkout.Home), err
 }
@@ -155,11 +149,14 @@ func (c *confinement) admit(j *Judgement) (a client.Answer) {
 	if c == nil || len(c.guards) == 0 || j.Verdict.Decision() == action.Deny {
 		return a
 	}
-	p, call := c.prepared(), c.call(c.guards[0])
 	var roots []string
 	for _, g := range c.guards {
 		roots = append(roots, fsys.Resolve(g.Policy.Root))
 	}
+	if c.onlyReads(roots) && c.store.File(c.d.event.Call.Dir, c.d.event.Call.Script, roots, confine.Permit{}, c.h.Now) == nil {
+		return a
+	}
+	p, call := c.prepared(), c.call(c.guards[0])
 	if p.gap == (client.Gap{}) {
 		if err := c.store.File(c.d.event.Call.Dir, c.d.event.Call.Script, roots, p.permit, c.h.Now); err != nil {
 			p.gap = client.Gap{Cause: "Heeler's state cannot be written: " + fsys.Cause(err), Fix: "Free some space in " + c.store.State + ", or make it writable."}
@@ -187,6 +184,20 @@ func (c *confinement) admit(j *Judgement) (a client.Answer) {
 		}
 	}
 	return a
+}
+
+// onlyReads reports whether the call can run under the plans as they stand. It would lose
+// nothing by a gap, so the next call that runs code is the one to look for any.
+func (c *confinement) onlyReads(roots []string) bool {
+	if c.pack.Entry == nil || c.pack.Entry.Rewrite != nil || c.strict() || slices.ContainsFunc(c.effects, guard.RunsUnseen) {
+		return false
+	}
+	for i, g := range c.guards {
+		if !c.call(g).ReadsByName() || !c.store.Planned(roots[i], g.Policy.Hash) {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *confinement) strict() bool {

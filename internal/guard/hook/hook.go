@@ -16,6 +16,7 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/fsys"
 	"heeler/internal/guard/inforce"
+	"heeler/internal/guard/scan"
 )
 
 // The limits of one call. It has Deadline to arrive. The work on it is bounded by
@@ -51,6 +52,8 @@ type decoded struct {
 	event client.Event
 	// in holds the policies in force, once files have been put back.
 	in *inforce.Set
+	// trees shares one scan of the folders among all that the event does.
+	trees scan.Trees
 	// asks says that the verdict on the call is a question.
 	asks bool
 	// restored is what there is to say of files that were put back.
@@ -111,7 +114,7 @@ func (h *Hook) answer(stdin io.Reader, progress *atomic.Pointer[decoded]) client
 		return h.fail(progress.Load(), "bad-envelope", "the hook's input is malformed: "+err.Error(), byHand)
 	}
 	event.UserHook = h.User
-	d := &decoded{codec: codec, event: event}
+	d := &decoded{codec: codec, event: event, trees: scan.Trees{}}
 	h.withoutPreamble(d)
 	progress.Store(d)
 	h.putBack(d)

@@ -71,7 +71,7 @@ func (h *Hook) describe(entry *state.Entry, d *decoded, root string, j Judgement
 	}
 	e := d.event
 	e.Output = client.Marshal(texts)
-	values := cmp.Or(h.values(e, d.in), new(secret.Redactor))
+	values := cmp.Or(h.values(e, d), new(secret.Redactor))
 	redact := func(text string) string { return values.ForRecord(text, maxKept) }
 	kept.Call = redact(call)
 	for i, stop := range stops {

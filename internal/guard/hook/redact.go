@@ -7,7 +7,6 @@ import (
 	"heeler/internal/action"
 	"heeler/internal/client"
 	"heeler/internal/guard"
-	"heeler/internal/guard/confine"
 	"heeler/internal/guard/inforce"
 	"heeler/internal/guard/state"
 	"heeler/internal/policy"
@@ -39,7 +38,7 @@ func (h *Hook) redact(d *decoded, roots []string, a *client.Answer) {
 	if len(e.Output) <= len(`""`) {
 		return
 	}
-	values := h.values(e, d.in)
+	values := h.values(e, d)
 	if values == nil {
 		return
 	}
@@ -79,8 +78,8 @@ func (h *Hook) redact(d *decoded, roots []string, a *client.Answer) {
 // values returns what is to be redacted from the event's output, or nil if no policy
 // asks for that. Which files are really secret is asked only if a value from one of
 // them shows, which spares nearly every call the rules and git.
-func (h *Hook) values(e client.Event, in *inforce.Set) *secret.Redactor {
-	policies := redacting(in)
+func (h *Hook) values(e client.Event, d *decoded) *secret.Redactor {
+	policies := redacting(d.in)
 	if len(policies) == 0 {
 		return nil
 	}
@@ -88,14 +87,10 @@ func (h *Hook) values(e client.Event, in *inforce.Set) *secret.Redactor {
 	var suspected, values secret.Redactor
 	var suspects []guard.Suspects
 	for _, p := range policies {
-		if values.AddTerms(p.Privacy.Terms); p.Outer() && in.Homely() {
+		if values.AddTerms(p.Privacy.Terms); p.Outer() && d.in.Homely() {
 			continue
 		}
-		g := &guard.Guard{Policy: p, Now: h.Now, Env: h.env()}
-		if store, ok := h.store(p.Root); ok {
-			g.State = store.During(e.Conversation, store.Snapshot(h.Now))
-		}
-		suspects = append(suspects, g.Suspects(confine.Store{State: home}))
+		suspects = append(suspects, guard.SuspectsOf(p, d.trees, home))
 		suspects[len(suspects)-1].AddAll(&suspected)
 	}
 	shows := false
@@ -104,7 +99,11 @@ func (h *Hook) values(e client.Event, in *inforce.Set) *secret.Redactor {
 		return text
 	})
 	for _, s := range client.If(shows, suspects...) {
-		s.AddSecret(&values)
+		g := &guard.Guard{Policy: s.Policy, Now: h.Now, Env: h.env()}
+		if store, ok := h.store(s.Policy.Root); ok {
+			g.State = store.During(e.Conversation, store.Snapshot(h.Now))
+		}
+		s.AddSecret(&values, g)
 	}
 	if h.Process.Environ != nil {
 		values.AddEnvironment(h.Process.Environ())

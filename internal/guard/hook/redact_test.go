@@ -151,3 +151,12 @@ func TestAMarkIsNotWrittenIntoAFile(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretFileThatWasJustPutBackIsRedacted(t *testing.T) {
+	w := newWatched(t, "")
+	w.sh("mkdir web; echo API_KEY=" + plum + " >web/.env")
+	w.pre("1", "./tidy.sh")
+	w.sh("rm web/.env")
+	testutil.Holds(t, w.event("PostToolUse", "tool_use_id", "1", "tool_name", "Bash", "tool_input", client.Object("command", "./tidy.sh"), "tool_response", plum),
+		"[heeler:redacted API_KEY]")
+}

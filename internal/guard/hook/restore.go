@@ -95,6 +95,7 @@ func (h *Hook) putBack(d *decoded) {
 		return
 	}
 	for _, w := range h.Watches(d.event.Start) {
+		w.Trees = d.trees
 		ctx, cancel := h.restoreContext()
 		report, err := w.Check(ctx, h.restoreEvent(d.event))
 		cancel()
@@ -119,6 +120,7 @@ func (h *Hook) watch(d *decoded, roots []string, j Judgement, prompted []action.
 		call.Asked, call.Attended, call.Mode, call.Paths = prompted != nil, !d.event.Unattended, snapshot.Mode, snapshot.ModePaths
 		call.Dormant = !store.Seen(d.event.Conversation, reportsEnds)
 		call.ReadOnly = call.Agent != "" && (&guard.Guard{ReadOnlyAgents: content.ReadOnlyAgents(p)}).OnlyReads(call.Agent)
+		w.Trees = d.trees
 		ctx, cancel := h.restoreContext()
 		report, err := w.Begin(ctx, h.restoreEvent(d.event), call, p)
 		cancel()

@@ -3,7 +3,6 @@ package restore
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,7 +21,7 @@ const maxLookups = 4000
 // noteCommits lists the commits that refs and their logs name now, HEAD first.
 // Git is asked only if a ref has moved.
 func (s *session) noteCommits() error {
-	stamp := s.refsStamp()
+	stamp := checkpoint.RefsStamp(git.Top(s.Root), s.now)
 	if stamp != 0 && stamp == s.ledger.Refs {
 		return nil
 	}
@@ -32,31 +31,6 @@ func (s *session) noteCommits() error {
 		commits = s.git("", "rev-list", "--no-walk=unsorted", "--ignore-missing", "HEAD", "--all", "--reflog")
 	}
 	return s.overwrite(commitsFile, commits)
-}
-
-// refsStamp changes whenever a ref does, since git replaces a ref's file. Zero vouches for nothing.
-func (s *session) refsStamp() uint64 {
-	top := git.Top(s.Root)
-	if top == "" {
-		return 1
-	}
-	common, own := git.Dirs(top)
-	names := []string{filepath.Join(own, "HEAD"), filepath.Join(own, "reftable"), filepath.Join(common, "packed-refs"), filepath.Join(common, "reftable")}
-	_ = filepath.WalkDir(filepath.Join(common, "refs"), func(name string, entry fs.DirEntry, err error) error { // it skips what it cannot read
-		if err == nil && entry.IsDir() {
-			names = append(names, name)
-		}
-		return nil
-	})
-	total := uint64(2)
-	for _, name := range names {
-		stamp := checkpoint.Stamp(name, s.now)
-		if stamp == 0 {
-			return 0
-		}
-		total = total*31 + stamp
-	}
-	return total
 }
 
 // git returns what git prints. Where it fails, nothing is shown to be git's work.

@@ -23,8 +23,6 @@ type change struct {
 	before, after file
 	// content is what it holds now. old, if set, is what it held.
 	content, old []byte
-	// fresh says that it came with a new folder and others in it.
-	fresh bool
 	// stop is the objection to it, if any, and byMode says that this is the mode's.
 	stop   *action.Stop
 	byMode bool
@@ -39,10 +37,10 @@ func isSource(p *policy.Policy, rel string) bool {
 
 // changes returns the protected files that differ from the ledger.
 func (s *session) changes() (changes []*change, err error) {
-	paths, fresh, err := s.protected()
+	paths, err := s.protected()
 	folders := map[string]bool{}
 	for _, name := range paths {
-		c := &change{path: name, before: s.ledger.Files[name], fresh: fresh[path.Dir(name)]}
+		c := &change{path: name, before: s.ledger.Files[name]}
 		if s.direct(path.Dir(name), folders) {
 			if c.after, c.content, err = s.look(name, c.before); err != nil {
 				return nil, err
@@ -235,7 +233,8 @@ func (s *session) late(r review, c *change) bool {
 // uncovered reports whether a file only seems new, because its folder was moved or
 // has stopped being a checkout or ignored.
 func (s *session) uncovered(r review, rules *guard.Hindsight, c *change) bool {
-	if !c.before.missing() || c.byMode || c.after.isLink() || !c.fresh || rules.Behind(path.Dir(c.path)) != "" {
+	if !c.before.missing() || c.byMode || c.after.isLink() || !s.inNewFolder(r, c) && !checkpoint.BuildOutput(path.Dir(c.path), true) ||
+		rules.Behind(path.Dir(c.path)) != "" {
 		return false
 	}
 	changed, err := checkpoint.LastChange(s.abs(c.path))

@@ -68,9 +68,8 @@ func (s *session) running(c *Call) bool {
 	if !c.Script || len(c.Origin.Ancestors) == 0 {
 		return c.Detaches
 	}
-	mine := here().Ancestors
 	return slices.ContainsFunc(since(c.Origin), func(p process) bool {
-		return !slices.Contains(mine, p.pid) && worksIn(p, s.Root) && c.Origin.started(p)
+		return worksIn(p, s.Root) && c.Origin.started(p) && !slices.Contains(here().Ancestors, p.pid)
 	})
 }
 

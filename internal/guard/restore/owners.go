@@ -47,7 +47,7 @@ func (s *session) byTool(r review, rules *guard.Hindsight, c *change) bool {
 		return false
 	case c.stop.Rule == "lockfiles":
 		// A new project, or a test's copy of one, comes with its lockfile.
-		return r.owns(name) || c.before.missing() && (c.fresh || rules.Ignored(c.path, false))
+		return r.owns(name) || c.before.missing() && (s.inNewFolder(r, c) || rules.Ignored(c.path, false))
 	}
 	return c.stop.Rule == "secret-overwrite" && (r.owns(name) || strings.Contains(name, "kubeconfig") && r.owns("kubeconfig"))
 }

@@ -38,6 +38,7 @@ func (s *session) putBack(c *change) bool {
 // replace gives a path a state, and keeps whatever is in the way.
 func (s *session) replace(rel string, to file, content []byte) (kept bool, err error) {
 	name := s.abs(rel)
+	s.tree.Changed()
 	if err := s.makeWay(path.Dir(rel), !to.missing()); err != nil {
 		return false, err
 	}

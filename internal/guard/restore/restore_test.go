@@ -105,7 +105,7 @@ func TestASearchThatRunsOutOfTimeGoesOnLater(t *testing.T) {
 }
 
 func TestDamagedStateNeverTakesAFile(t *testing.T) {
-	for _, name := range []string{callsFile, ledgerFile, policyFile, foldersFile, filepath.Join(copiesDir, sum([]byte("before")))} {
+	for _, name := range []string{callsFile, ledgerFile, policyFile, filepath.Join(copiesDir, sum([]byte("before")))} {
 		w, p := newWatch(t)
 		write(t, w.abs("go.sum"), "sums")
 		if _, err := w.Begin(t.Context(), Event{Key: "a"}, &Call{Script: true}, p); err != nil {

@@ -24,6 +24,7 @@ import (
 	"heeler/internal/fsys"
 	"heeler/internal/guard"
 	"heeler/internal/guard/checkpoint"
+	"heeler/internal/guard/scan"
 	"heeler/internal/policy"
 )
 
@@ -35,7 +36,6 @@ const (
 	callsFile   = "calls.json"
 	ledgerFile  = "files.json"
 	policyFile  = "policy.json"
-	foldersFile = "folders"
 	commitsFile = "commits"
 	copiesDir   = "copies"
 	replacedDir = "replaced"
@@ -51,14 +51,19 @@ type Watch struct {
 	Root string
 	// Guard returns the guard of a conversation under a policy.
 	Guard func(p *policy.Policy, conversation string) *guard.Guard
+	// Trees, if set, shares the scan with the rest of one event.
+	Trees scan.Trees
 
 	dir, stateHome, home string
 }
 
 // Open returns the watch on the project at root. It creates nothing.
 func Open(stateHome, home, root string) *Watch {
-	own := checkpoint.Open(stateHome, root, checkpoint.Limits{})
-	return &Watch{Root: own.Root, dir: filepath.Join(checkpoint.Home(stateHome), watchesDir, filepath.Base(own.Dir)), stateHome: stateHome, home: home}
+	return openResolved(stateHome, home, fsys.Resolve(root))
+}
+
+func openResolved(stateHome, home, root string) *Watch {
+	return &Watch{Root: root, dir: filepath.Join(checkpoint.Home(stateHome), watchesDir, checkpoint.Name(root)), stateHome: stateHome, home: home}
 }
 
 // Pending returns the watches at and above dir that have a call to follow or
@@ -68,7 +73,7 @@ func Pending(stateHome, home, dir string) (watches []*Watch) {
 		return nil
 	}
 	for dir = fsys.Resolve(dir); ; dir = filepath.Dir(dir) {
-		if w := Open(stateHome, home, dir); fsys.Exists(w.path(callsFile)) {
+		if w := openResolved(stateHome, home, dir); fsys.Exists(w.path(callsFile)) {
 			watches = append(watches, w)
 		}
 		if filepath.Dir(dir) == dir {
@@ -78,7 +83,9 @@ func Pending(stateHome, home, dir string) (watches []*Watch) {
 }
 
 // Remove deletes all that the watch has stored.
-func (w *Watch) Remove() error { return os.RemoveAll(w.dir) }
+func (w *Watch) Remove() error {
+	return errors.Join(os.RemoveAll(w.dir), w.Trees.Of(w.stateHome, w.Root).Remove())
+}
 
 func (w *Watch) path(parts ...string) string { return filepath.Join(w.dir, filepath.Join(parts...)) }
 
@@ -95,8 +102,9 @@ type book struct {
 type ledger struct {
 	Version int `json:"version"`
 	// Policy identifies what policyFile holds.
-	Policy string `json:"policy"`
-	Files  table  `json:"files"`
+	Policy    string    `json:"policy"`
+	Files     table     `json:"files"`
+	Selection selection `json:"selection"`
 	// Refused holds the contents that were put back, so that committing one does
 	// not make it git's.
 	Refused []string `json:"refused,omitempty"`
@@ -111,6 +119,7 @@ type session struct {
 	ctx    context.Context
 	now    time.Time
 	report Report
+	tree   *scan.Tree
 
 	// The rest is loaded when a script's files are first needed.
 	ledger *ledger
@@ -135,7 +144,7 @@ func (w *Watch) locked(ctx context.Context, do func(*session) error) (Report, er
 		return Report{}, fmt.Errorf("another process holds %s: %w", lock.Path(), err)
 	}
 	defer lock.Close()
-	s := &session{Watch: w, ctx: ctx, now: time.Now()}
+	s := &session{Watch: w, ctx: ctx, tree: w.Trees.Of(w.stateHome, w.Root), now: time.Now()}
 	if s.read(callsFile, &s.book) != nil || s.Version != format {
 		s.book = book{Version: format}
 	}

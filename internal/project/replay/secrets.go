@@ -12,7 +12,6 @@ import (
 	"heeler/internal/fsys"
 	"heeler/internal/git"
 	"heeler/internal/guard"
-	"heeler/internal/guard/confine"
 	"heeler/internal/policy"
 	"heeler/internal/secret"
 )
@@ -35,10 +34,10 @@ func (r *run) secretsOf(p *project) func() *secrets {
 			if s.all.AddTerms(pol.Privacy.Terms); !isProject {
 				continue
 			}
-			suspects := (&guard.Guard{Policy: pol, Now: r.Now, Env: p.env}).Suspects(confine.Store{})
-			suspects.AddSecret(&s.inFiles)
+			g, suspects := &guard.Guard{Policy: pol, Now: r.Now, Env: p.env}, guard.SuspectsOf(pol, nil, "")
+			suspects.AddSecret(&s.inFiles, g)
 			suspects.AddAll(&s.all)
-			s.files = append(s.files, suspects.Files()...)
+			s.files = append(s.files, suspects.Files(g)...)
 		}
 		return s
 	})
