@@ -173,7 +173,7 @@ func TestTheReadmeQuotesTheDefaultMatrix(t *testing.T) {
 	pack, _ := registry.Find("codex")
 	totals := promise.Build(pack, p, nil, false).Totals
 	want := fmt.Sprintf("Codex enforces %d of [%d promises](docs/matrix.md) as measured, and %d of the %d core", totals.Enforced, len(promise.All()), totals.CoreEnforced, totals.Core)
-	if text, _ := os.ReadFile(filepath.Join(testutil.Root(), "README.md")); !strings.Contains(string(text), want) {
+	if text, _ := os.ReadFile(filepath.Join(testutil.Root(), "README.md")); !strings.Contains(strings.Join(strings.Fields(string(text)), " "), want) {
 		t.Errorf("the README does not say %q", want)
 	}
 }
