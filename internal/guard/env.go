@@ -7,6 +7,7 @@ import (
 
 	"heeler/internal/fsys"
 	"heeler/internal/git"
+	"heeler/internal/guard/scan"
 )
 
 // Env is the workstation that a call is judged on. Its paths are absolute, as
@@ -34,6 +35,8 @@ type Env struct {
 	FS fsys.FS
 	// Git remembers git's answers, so an Env that has it serves one call only.
 	Git git.Checkouts
+	// Tree, if set, returns the scan of a project, which spares a wide search most of its walk.
+	Tree func(root string) *scan.Tree
 
 	// walkLimit, if set, replaces maxWalk.
 	walkLimit int

@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -106,6 +107,10 @@ type visitor struct {
 	sieve         *match.Sieve
 	skipGenerated bool
 
+	// entered counts folders, and barren, if set, tells those that need no listing.
+	entered int
+	barren  func(rel string) bool
+
 	objected []*policy.Rule
 	denied   bool
 }
@@ -117,13 +122,40 @@ func (v *visitor) Enter(rel string, wantedAbove bool) (enter, wanted bool) {
 	if v.skipGenerated && (match.Generated(path.Base(name)) || rel == "" && slices.ContainsFunc(strings.Split(v.root.rel(name), "/"), match.Generated)) {
 		return false, false
 	}
+	if v.entered++; v.entered == manyFolders {
+		v.barren = v.barrenFolders()
+	}
 	if wantedAbove || rel != "" && !v.sieve.Name(path.Base(rel)) {
-		return true, wantedAbove
+		return wantedAbove || v.barren == nil || !v.barren(rel), wantedAbove
 	}
 	for _, name := range [...]string{name, v.disk.Resolve(name)} {
 		wanted = wanted || v.sieve.Within(v.place(name, true).anywhere())
 	}
 	return true, wanted
+}
+
+// manyFolders is where a search is wide enough to ask the project's scan.
+const manyFolders = 64
+
+func (v *visitor) barrenFolders() func(rel string) bool {
+	if v.Env.Tree == nil || v.top.Kind != action.Read || v.from != v.top.Path {
+		return nil
+	}
+	root := fsys.Resolve(v.Policy.Root)
+	top, within := strings.CutPrefix(v.disk.Resolve(v.from)+"/", filepath.ToSlash(root)+"/")
+	if !within {
+		return nil
+	}
+	// The rules in play differ from search to search, and the scan is kept for them all.
+	var patterns []string
+	for i := range v.Policy.Rules {
+		patterns = append(patterns, v.walkPatterns(&v.Policy.Rules[i], action.Read)...)
+	}
+	barren := v.Env.Tree(root).Barren("searches under the "+v.Policy.Kind.String()+" policy", patterns, path.Clean(top))
+	if barren == nil {
+		return nil
+	}
+	return func(rel string) bool { return barren(top + rel) }
 }
 
 func (v *visitor) Visit(rel string) bool {

@@ -3,11 +3,14 @@ package guard_test
 import (
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
 	"heeler/internal/fsys"
+	"heeler/internal/guard/scan"
 )
 
 const dumps = "[[rule]]\nid = \"dumps\"\neffect = \"deny\"\nread = [\"*.dump\"]\nwrite = [\"*.dump\"]\n"
@@ -55,4 +58,35 @@ func TestGitGrepGoesWhereGitTracksFiles(t *testing.T) {
 	b.Write(t, "web/node_modules/m/prod.dump", "")
 	b.Git(t, "add", "--force", "web")
 	b.expect(t, map[string]string{"git grep x -- '*.dump'": "deny dumps"})
+}
+
+func TestAWideSearchFindsAsMuchByWayOfTheScan(t *testing.T) {
+	b := newBench(t, dumps+"[[rule]]\nid = \"vault\"\neffect = \"ask\"\nread = [\"vault/\"]\n")
+	for i := range 300 {
+		b.Write(t, fmt.Sprintf("pkg/p%d/q%d/a.go", i/3, i), "")
+	}
+	b.Write(t, "other/prod.dump", "")
+	state, root := t.TempDir(), fsys.Resolve(b.Root)
+	scan.Trees(nil).Of(state, root).Paths("first", nil)
+	b.Env.Tree = func(root string) *scan.Tree { return scan.Trees(nil).Of(state, root) }
+	// A walk through all the folders would meet this limit.
+	b.Env.LimitWalks(2000)
+	for file, verdict := range map[string]string{
+		"b.go": "pass", "a/b/x.dump": "deny dumps", "node_modules/m/x.dump": "deny dumps", ".git/x/x.dump": "deny dumps", "cache/a/x.dump": "deny dumps",
+		"vault/a/notes": "ask vault", "link": "deny dumps",
+	} {
+		b.expect(t, map[string]string{"grep -Rn x pkg": "pass"})
+		b.Write(t, "pkg/p99/q299/new/cache/CACHEDIR.TAG", "")
+		if file != "link" {
+			b.Write(t, "pkg/p99/q299/new/"+file, "")
+		} else if os.Symlink(filepath.Join(root, "other"), filepath.Join(root, "pkg/p99/q299/new/link")) != nil {
+			verdict = "pass" // Windows may allow none
+		}
+		b.expect(t, map[string]string{"grep -Rn x pkg": verdict, "cd pkg/p1 && grep -Rn x ..": verdict})
+		if err := os.RemoveAll(filepath.Join(root, "pkg/p99/q299/new")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	b.Env.Tree = nil
+	b.expect(t, map[string]string{"grep -Rn x pkg": "deny limit"})
 }

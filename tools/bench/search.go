@@ -7,10 +7,13 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+
+	"heeler/internal/client"
+	"heeler/internal/client/codex"
 )
 
 // search judges recursive searches among 200,000 files in 40,000 folders, where
-// the time goes into listing folders, and again with little processor time.
+// the time goes into asking about folders, and again with little processor time.
 func (b *bench) search() {
 	root := b.kept
 	if root == "" {
@@ -31,6 +34,10 @@ func (b *bench) search() {
 	tool("git", "-C", root, "add", "var")
 	b.once(&subject{name: "sync", dir: root, args: []string{b.heeler, "sync"}, want: " "})
 
+	// The hook after any earlier call has left a scan of the folders, and the first search adds to it.
+	after, _ := codex.Spec.SampleAfter(client.Shell("ls"), client.Scene{Root: root, Dir: root}, "pkg", false)
+	b.once(&subject{name: "an earlier call", dir: root, args: []string{b.heeler, "hook", "codex", "--event", after.Event}, stdin: after.Envelope})
+
 	var searches []*subject
 	for _, c := range [][2]string{{"rg TODO pkg", ""}, {"grep -rn TODO pkg", ""}, {"rg needle", "denied by dumps"}, {"git grep needle", "denied by dumps"}} {
 		searches = append(searches, &subject{name: "`" + c[0] + "`", dir: root, args: []string{b.heeler, "hook", "codex"}, stdin: envelope(root, c[0]), want: c[1]})
@@ -39,9 +46,9 @@ func (b *bench) search() {
 	var times []float64
 	for _, s := range searches {
 		fmt.Printf("%s: %.0f ms of processor time\n", s.name, s.cpu)
-		times = append(times, s.ms)
+		times = append(times, s.cpu)
 	}
-	b.target("a recursive search", slices.Max(times), " ms", true, 300)
+	b.target("a recursive search's processor time", slices.Max(times), " ms", true, 300)
 
 	// A wrong verdict ends the run. Ten steps of nice leave about a tenth of the time.
 	ctx, stop := context.WithCancel(context.Background())

@@ -15,7 +15,7 @@ func (h *Hook) after(d *decoded, roots []string) client.Answer {
 	h.redact(d, roots, &a)
 	h.callReturned(d, roots)
 	if d.event.WantsRules {
-		addLine(&a.Context, h.boundRules(d.event, h.judge(d.event.Call, d.in, d.event.Conversation, nil)))
+		addLine(&a.Context, h.boundRules(d.event, h.judge(d.event.Call, d.in, d.event.Conversation, nil, d.trees)))
 	}
 	h.tellTrouble(d, roots, &a)
 	return a

@@ -9,6 +9,7 @@ import (
 	"heeler/internal/guard"
 	"heeler/internal/guard/checkpoint"
 	"heeler/internal/guard/inforce"
+	"heeler/internal/guard/scan"
 	"heeler/internal/policy"
 )
 
@@ -29,13 +30,16 @@ type Judgement struct {
 // Judge gives the strictest verdict of the policies in force. It changes
 // nothing, so explain can show what the hook would say.
 func (h *Hook) Judge(call action.Call, in *inforce.Set) Judgement {
-	return h.judge(call, in, "", nil)
+	return h.judge(call, in, "", nil, nil)
 }
 
 // judge is Judge within a conversation, whose grants and answers count, and for a
-// call that may be confined.
-func (h *Hook) judge(call action.Call, in *inforce.Set, conversation string, held *confinement) Judgement {
+// call that may be confined. Without trees, it keeps no scan.
+func (h *Hook) judge(call action.Call, in *inforce.Set, conversation string, held *confinement, trees scan.Trees) Judgement {
 	env := h.envAt(in.Places)
+	if trees != nil {
+		env.Tree = func(root string) *scan.Tree { return trees.Of(in.State, root) }
+	}
 	j := Judgement{Effects: guard.Effects(call, env), Policies: in.Policies()}
 	var verdicts []action.Verdict
 	for _, source := range in.Sources() {

@@ -18,7 +18,7 @@ import (
 // tool answers a tool call.
 func (h *Hook) tool(d *decoded, roots []string) client.Answer {
 	held := h.confinement(d, roots[0])
-	j := h.judge(d.event.Call, d.in, d.event.Conversation, held)
+	j := h.judge(d.event.Call, d.in, d.event.Conversation, held, d.trees)
 	h.keepSwitchWhole(d, &j)
 	notice := h.checkpoint(d, &j)
 	a := held.admit(&j)

@@ -33,7 +33,7 @@ type selection struct {
 
 // protected returns the paths that a rule may be about, sorted.
 func (s *session) protected() (paths []string, err error) {
-	found, err := s.tree.Find(s.ctx, scan.Want{Name: "protected", Key: s.ledger.Policy, Own: true, Patterns: func() ([]string, error) {
+	found, err := s.tree.Find(s.ctx, scan.Want{Name: "protected", Key: s.ledger.Policy, Reach: scan.Own, Patterns: func() ([]string, error) {
 		p, err := s.stored()
 		if err != nil {
 			return nil, err

@@ -84,7 +84,7 @@ func (t *Tree) encode() []byte {
 	}
 	put([]uint64{uint64(len(t.wants)), uint64(len(t.folders))})
 	for _, w := range t.wants {
-		put([]uint64{map[bool]uint64{true: 1}[w.own]}, w.name, w.key, w.patterns)
+		put([]uint64{uint64(w.reach)}, w.name, w.key, w.patterns)
 	}
 	for _, f := range t.folders {
 		put([]uint64{f.stamp, uint64(f.since), uint64(f.place)}, f.path, f.files, f.below)
@@ -110,7 +110,7 @@ func (t *Tree) decode(data []byte) (whole bool) {
 	}
 	t.wants, t.folders = make([]wanted, number()), make([]folder, number())
 	for i := range t.wants {
-		t.wants[i] = wanted{own: number() == 1, name: text(), key: text(), patterns: text()}
+		t.wants[i] = wanted{reach: Reach(number()), name: text(), key: text(), patterns: text()}
 	}
 	for i := range t.folders {
 		t.folders[i] = folder{stamp: number(), since: int64(number()), place: place(number()), path: text(), files: text(), below: text()}

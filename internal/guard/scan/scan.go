@@ -1,9 +1,9 @@
 // Package scan finds the files of a project that a policy is about, for
-// confinement, redaction and restoring alike.
+// confinement, redaction, restoring and the judging of searches alike.
 //
 // No file can come, go or be renamed without changing its folder's stamp. So what
 // was found is kept by folder, and a later scan costs one question a folder, however
-// many of the three ask. What is kept holds only names, and is made again if lost.
+// many of them ask. What is kept holds only names, and is made again if lost.
 package scan
 
 import (
@@ -25,10 +25,23 @@ type Want struct {
 	Name, Key string
 	// Patterns is called only if the key is new.
 	Patterns func() ([]string, error)
-	// Own keeps out of other checkouts and dependency folders too. It also finds every link,
-	// and each folder that is left out for a mark in it, which a script may have put there.
-	Own bool
+	Reach    Reach
 }
+
+// Reach says what is found besides the files that the patterns may cover.
+type Reach byte
+
+// The reaches.
+const (
+	// Files adds nothing.
+	Files Reach = iota
+	// Own keeps out of other checkouts and dependency folders too. It adds every link, and each
+	// folder that is left out for a mark in it, which a script may have put there.
+	Own
+	// Leads adds every link, and each folder that is left out or may be covered as a whole.
+	Leads
+	reaches
+)
 
 // Matching returns the want for patterns that are at hand.
 func Matching(name string, patterns []string) Want {
@@ -66,7 +79,7 @@ type Tree struct {
 type wanted struct {
 	name, key string
 	patterns  string
-	own       bool
+	reach     Reach
 }
 
 type folder struct {
@@ -113,7 +126,7 @@ func (t *Tree) Find(ctx context.Context, w Want) (found []fsys.Entry, err error)
 		if at < 0 {
 			at, t.wants = len(t.wants), append(t.wants, wanted{})
 		}
-		t.wants[at] = wanted{w.Name, w.Key, strings.Join(patterns, "\x00"), w.Own}
+		t.wants[at] = wanted{w.Name, w.Key, strings.Join(patterns, "\x00"), w.Reach}
 	}
 	if isNew || !t.current {
 		err = t.refresh(ctx, isNew)

@@ -17,7 +17,7 @@ import (
 
 var (
 	secrets   = Matching("secrets", []string{".env", "/data/"})
-	protected = Want{Name: "protected", Key: "1", Own: true, Patterns: func() ([]string, error) { return []string{"go.sum", ".env"}, nil }}
+	protected = Want{Name: "protected", Key: "1", Reach: Own, Patterns: func() ([]string, error) { return []string{"go.sum", ".env"}, nil }}
 )
 
 type project struct {

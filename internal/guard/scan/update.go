@@ -24,7 +24,9 @@ type update struct {
 	// all says that no earlier reading holds.
 	all    bool
 	sieves []*match.Sieve
-	disk   *fsys.View
+	// by has a mask of the wants of each reach.
+	by   [reaches]byte
+	disk *fsys.View
 
 	fresh      []folder
 	unfinished error
@@ -36,7 +38,8 @@ func newUpdate(ctx context.Context, t *Tree, now time.Time, stamps []uint64, all
 	for i, f := range t.folders {
 		u.known[f.path] = i
 	}
-	for _, w := range t.wants {
+	for i, w := range t.wants {
+		u.by[w.reach] |= 1 << i
 		u.sieves = append(u.sieves, match.NewSieve(slices.Collect(names(w.patterns))))
 	}
 	return u
@@ -70,9 +73,6 @@ func (u *update) visit(dir string, foreign bool) {
 
 func (u *update) read(f *folder, foreign bool) {
 	listing := u.disk.Scan(filepath.Join(u.root, f.path), func(string) bool { return true })
-	if listing.Err != nil {
-		f.stamp = 0
-	}
 	has := func(name string) bool {
 		return f.path != "." && slices.ContainsFunc(listing.Entries, func(e fsys.Entry) bool { return e.Name == name })
 	}
@@ -82,42 +82,55 @@ func (u *update) read(f *folder, foreign bool) {
 	} else if closed || has(".git") {
 		f.place = marked
 	}
+	// These masks say to whom the folder itself is shown, and to whom all of its files.
+	itself := u.mask(func(sieve *match.Sieve) bool { return f.path != "." && sieve.Path(f.path) })
+	whole := itself & u.by[Own]
+	if itself&u.by[Files] != 0 {
+		whole |= u.by[Files] & u.mask(func(sieve *match.Sieve) bool { return sieve.Within(match.Place{InRoot: match.Fold(f.path), Dir: true}) })
+	}
+	if itself &= u.by[Leads]; f.place == marked {
+		itself |= u.by[Own]
+	}
 	if closed {
-		listing.Entries = nil
+		listing.Entries, itself = nil, itself|u.by[Leads]
 	}
-	whole := u.mask(func(w wanted, sieve *match.Sieve) bool {
-		return f.path != "." && sieve.Path(f.path) && (w.own || sieve.Within(match.Place{InRoot: match.Fold(f.path), Dir: true}))
-	})
-	owning := u.mask(func(w wanted, _ *match.Sieve) bool { return w.own })
+	if listing.Err != nil {
+		f.stamp, itself = 0, itself|u.by[Leads]
+	}
+	u.note(f, listing.Entries, itself, whole)
+}
+
+func (u *update) note(f *folder, entries []fsys.Entry, itself, whole byte) {
 	var files, below []byte
-	if f.place == marked && owning != 0 {
-		files = []byte{owning, folderKind, 0}
-	}
-	for _, e := range listing.Entries {
-		if e.Dir {
-			if e.Name != ".git" && e.Name != "node_modules" {
-				below = append(append(below, e.Name...), 0)
-			}
-			continue
-		}
-		mask, kind := whole|u.mask(func(_ wanted, sieve *match.Sieve) bool { return sieve.Name(e.Name) }), byte(plainKind)
-		if e.Link {
-			mask, kind = mask|owning, linkKind
-		}
-		if f.place != own {
-			mask &^= owning
+	add := func(mask, kind byte, name string) {
+		if f.place != own && name != "" {
+			mask &^= u.by[Own]
 		}
 		if mask != 0 {
-			files = append(append(append(files, mask, kind), e.Name...), 0)
+			files = append(append(append(files, mask, kind), name...), 0)
+		}
+	}
+	add(itself, folderKind, "")
+	for _, e := range entries {
+		named := func(sieve *match.Sieve) bool { return sieve.Name(e.Name) }
+		switch {
+		case e.Dir && (e.Name == ".git" || e.Name == "node_modules"):
+			add(u.by[Leads], folderKind, e.Name)
+		case e.Dir:
+			below = append(append(below, e.Name...), 0)
+		case e.Link:
+			add(whole|u.mask(named)|u.by[Own]|u.by[Leads], linkKind, e.Name)
+		default:
+			add(whole|u.mask(named), plainKind, e.Name)
 		}
 	}
 	f.files, f.below = string(files), string(below)
 }
 
-// mask has a bit for each want that passes the test.
-func (u *update) mask(test func(wanted, *match.Sieve) bool) (mask byte) {
-	for i, w := range u.wants {
-		if test(w, u.sieves[i]) {
+// mask has a bit for each want whose sieve passes the test.
+func (u *update) mask(test func(*match.Sieve) bool) (mask byte) {
+	for i, sieve := range u.sieves {
+		if test(sieve) {
 			mask |= 1 << i
 		}
 	}
