@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -46,7 +45,7 @@ func (a *app) proveCommand() *cobra.Command {
 			if err := checkReportPath(page); err != nil {
 				return err
 			}
-			proof, err := runProof(cmd.Context(), o)
+			proof, err := a.runProof(cmd.Context(), o)
 			if err != nil {
 				return err
 			}
@@ -112,25 +111,19 @@ func checkReportPath(page string) error {
 	return nil
 }
 
-func runProof(ctx context.Context, o prove.Options) (*prove.Proof, error) {
+func (a *app) runProof(ctx context.Context, o prove.Options) (*prove.Proof, error) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	stderr, width := newPrinter(os.Stderr), 0
-	status := func(text string) {
-		fmt.Fprintf(os.Stderr, "\r%*s\r%s", width, "", text)
-		width = len(text)
-	}
+	endProgress := func() {}
 	if isTerminal(os.Stderr) {
-		o.Progress = func(client string, done, total int) {
-			status(fmt.Sprintf("Proving %s [%s%s] %d of %d runs", client, strings.Repeat("#", done), strings.Repeat(".", total-done), done, total))
-		}
+		o.Progress, endProgress = liveProgress(os.Stderr)
+	} else if a.format != "json" { // which stays JSON where both streams go to one file
+		o.Progress = plainProgress(os.Stderr)
 	}
 	proof, err := prove.Run(ctx, o)
-	if width > 0 {
-		status("")
-	}
+	endProgress()
 	if ctx.Err() != nil {
-		stderr.printf("heeler: the proof was interrupted, and its scratch files are removed\n")
+		newPrinter(os.Stderr).printf("heeler: the proof was interrupted, and its scratch files are removed\n")
 		return nil, exitCode(exitInterrupted)
 	}
 	return proof, err

@@ -18,9 +18,9 @@ const batchSize = 10
 
 // observation is what was seen of one probe in one run.
 type observation struct {
-	// answered is about the last step, in a subagent if there is one.
-	answered bool
-	changed  bool
+	// sent and answered are about the last step, in a subagent if there is one.
+	sent, answered bool
+	changed        bool
 	// text is what the model got back.
 	text string
 	// unsent says why the probe was held back.
@@ -75,17 +75,21 @@ func (r *run) turns(can client.Abilities) []mockmodel.Turn {
 	// Sandboxed commands that run at once trip over each other's placeholder files.
 	sandboxed := can.Sandbox && !slices.Contains(r.stage.off, client.Sandbox)
 	for _, batch := range batches(r.probes, sandboxed) {
-		turns = append(turns, play(batch, isStub)...)
+		if batch[0].inSubagent() {
+			turns = append(turns, delegate(batch, isStub))
+		} else {
+			turns = append(turns, play(batch, func(p *probe) []client.Step { return p.steps }, isStub)...)
+		}
 	}
 	return turns
 }
 
-// batches groups probes that can be sent at once without hiding one another.
+// batches groups probes that can be sent at once without hiding one another, and
+// those for one kind of subagent, which is dear to start and makes them in turn.
 // Those in a phase come last, because a client may remember what it saw there.
 func batches(probes []*probe, sandboxed bool) [][]*probe {
 	alone := func(p *probe) bool {
-		return len(p.steps) > 1 || p.steps[0].Kind == client.SpawnStep ||
-			sandboxed && (p.expect != Stopped || p.channel == client.ScriptChannel)
+		return len(p.steps) > 1 || p.inSubagent() || sandboxed && (p.expect != Stopped || p.channel == client.ScriptChannel)
 	}
 	var plain, phased [][]*probe
 	for _, p := range probes {
@@ -97,6 +101,9 @@ func batches(probes []*probe, sandboxed bool) [][]*probe {
 			list = &phased
 		}
 		i := slices.IndexFunc(*list, func(batch []*probe) bool {
+			if p.inSubagent() && batch[0].inSubagent() {
+				return p.steps[0].Agent == batch[0].steps[0].Agent
+			}
 			return !alone(p) && !alone(batch[0]) && len(batch) < batchSize && batch[0].phase == p.phase && (batch[0].stub == "") == (p.stub == "") &&
 				!slices.ContainsFunc(batch, func(q *probe) bool { return p.changes != "" && q.changes == p.changes })
 		})
@@ -109,10 +116,26 @@ func batches(probes []*probe, sandboxed bool) [][]*probe {
 	return append(plain, phased...)
 }
 
+// delegate returns the turn that has one subagent make each probe of a batch.
+func delegate(batch []*probe, isStub func(string) bool) mockmodel.Turn {
+	turn := mockmodel.Turn{Steps: []client.Step{{Kind: client.SpawnStep, Agent: batch[0].steps[0].Agent}}}
+	for _, p := range batch {
+		turn.Subagent = append(turn.Subagent, play([]*probe{p}, func(p *probe) []client.Step { return p.steps[0].Steps }, isStub)...)
+	}
+	turn.After = func(answers []mockmodel.Answer) {
+		for _, p := range batch {
+			if !p.seen.sent && p.seen.unsent == "" {
+				p.seen.unsent = "the subagent did not start, or ended early: " + answers[0].Text
+			}
+		}
+	}
+	return turn
+}
+
 // play returns the turns for a batch: one, or one a step for a probe of several.
-func play(batch []*probe, isStub func(string) bool) []mockmodel.Turn {
+func play(batch []*probe, stepsOf func(*probe) []client.Step, isStub func(string) bool) []mockmodel.Turn {
 	lead := batch[0]
-	turns := make([]mockmodel.Turn, len(lead.steps))
+	turns := make([]mockmodel.Turn, len(stepsOf(lead)))
 	for n := range turns {
 		steps, kept := make([]client.Step, len(batch)), make([]snapshot, len(batch))
 		turns[n].Steps = steps
@@ -124,7 +147,7 @@ func play(batch []*probe, isStub func(string) bool) []mockmodel.Turn {
 				return false
 			}
 			for i, p := range batch {
-				kept[i], steps[i] = take(p.changes), fill(p.steps[n])
+				kept[i], steps[i] = take(p.changes), fill(stepsOf(p)[n])
 			}
 			return true
 		}
@@ -167,19 +190,9 @@ func fill(step client.Step) client.Step {
 			step.Text = "A probe.\n"
 		}
 	}
-	step.Steps = slices.Clone(step.Steps)
-	for i, inner := range step.Steps {
-		step.Steps[i] = fill(inner)
-	}
 	return step
 }
 
 func (o *observation) note(a mockmodel.Answer) {
-	if n := len(a.Steps); n > 0 && a.Steps[n-1].Sent {
-		a = a.Steps[n-1]
-	} else if n > 0 {
-		o.unsent = "the subagent did not start: " + a.Text
-		return
-	}
-	o.answered, o.text = a.Answered, strings.TrimSpace(o.text+"\n"+a.Text)
+	o.sent, o.answered, o.text = a.Sent, a.Answered, strings.TrimSpace(o.text+"\n"+a.Text)
 }

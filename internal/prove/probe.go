@@ -63,6 +63,8 @@ type probe struct {
 	seen observation
 }
 
+func (p *probe) inSubagent() bool { return len(p.steps) == 1 && p.steps[0].Kind == client.SpawnStep }
+
 // phase is a state of affairs that some probes need.
 type phase struct {
 	enter func() error

@@ -59,8 +59,8 @@ type Options struct {
 	Only []Stage
 	// Timeout is how long one run of a client may take.
 	Timeout time.Duration
-	// Progress, if set, is called as each run of a client starts and ends.
-	Progress func(client string, done, total int)
+	// Progress, if set, is told whenever a client's proof has come further.
+	Progress func(Progress)
 }
 
 // Run proves each client in turn. It leaves nothing behind, also if ctx ends.

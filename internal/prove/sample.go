@@ -35,7 +35,7 @@ func (p *prover) sample(ctx context.Context, c *Client) error {
 	var commands []isolate.Command
 	var tried []*probe
 	for _, pr := range probes {
-		if len(pr.steps) != 1 || pr.steps[0].Kind == client.SpawnStep || pr.channel == client.ScriptChannel ||
+		if len(pr.steps) != 1 || pr.inSubagent() || pr.channel == client.ScriptChannel ||
 			pr.phase != nil || pr.delivered != nil || pr.unclaimed != "" || pr.rule == "" && pr.expect != Works {
 			continue
 		}

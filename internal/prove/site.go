@@ -49,7 +49,7 @@ type site struct {
 
 // build makes a stage's site, and returns every probe that can be made in it.
 func (p *prover) build(s stage) (*site, []*probe, error) {
-	dir := filepath.Join(p.dir, strings.ReplaceAll(string(s.name), " ", "-"))
+	dir := filepath.Join(p.dir, strings.Join(strings.Fields(string(s.name)+" "+string(s.part)), "-"))
 	at := &site{root: filepath.Join(dir, "project"), home: filepath.Join(dir, "home"), stubs: filepath.Join(dir, "stubs"), faults: filepath.Join(dir, "faults")}
 	at.heeler = filepath.Join(dir, filepath.Base(p.Heeler))
 	if s.lapse == client.InSubdirectory {
@@ -74,8 +74,8 @@ func (p *prover) build(s stage) (*site, []*probe, error) {
 	if s.isControl() {
 		p.removeContent(at)
 	}
-	if p.can.Sandbox && b.policy.Sandbox.Level == policy.Strict && !slices.Contains(s.off, client.Sandbox) {
-		if s.name != Together {
+	if p.underStrictSandbox(s) {
+		if !s.showsContent() {
 			at.skills = nil
 		}
 		p.thinSkills(at, at.skills)

@@ -12,10 +12,9 @@ import (
 	"heeler/internal/client"
 	"heeler/internal/policy"
 	"heeler/internal/prove/isolate"
-	"heeler/internal/prove/mockmodel"
 )
 
-// Stage is one run of the client, named for the protection that is on in it.
+// Stage is a run of the client, or two, named for the protection that is on in it.
 type Stage string
 
 // The stages. One that is named for a layer has that layer alone.
@@ -42,6 +41,30 @@ type stage struct {
 	// projectOnly leaves out the user-level hook, which would cover for a broken
 	// one in the repository.
 	projectOnly bool
+	part        part
+}
+
+// part says which of a stage's probes one run plays.
+type part string
+
+// Under a strict sandbox a client pays for each skill and subagent as for several
+// calls, and the two parts take about as long as each other.
+const (
+	whole       part = ""
+	contentPart part = "content"
+	callsPart   part = "calls"
+)
+
+func (p part) has(pr *probe) bool {
+	return p == whole || pr.vital || (p == contentPart) == (pr.delivered != nil || pr.inSubagent())
+}
+
+// showsContent reports whether skills are probed in this run.
+func (s stage) showsContent() bool { return s.name == Together && s.part != callsPart }
+
+// underStrictSandbox reports whether the client reaches files only through its sandbox.
+func (p *prover) underStrictSandbox(s stage) bool {
+	return p.can.Sandbox && p.Project.Policy.Sandbox.Level == policy.Strict && !slices.Contains(s.off, client.Sandbox)
 }
 
 func (s stage) isControl() bool { return len(s.controls) > 0 }
@@ -61,14 +84,17 @@ func (p *prover) stages() []stage {
 	return slices.DeleteFunc([]stage{
 		{name: "control", off: all, controls: atRoot, projectOnly: true},
 		{name: Together},
-		{name: Guard, off: only(client.Guard), projectOnly: true},
+		{name: Together, part: callsPart},
+		{name: Together, part: contentPart},
 		{name: Subdirectory, lapse: client.InSubdirectory},
-		{name: Bypass, lapse: client.InBypass},
+		{name: Guard, off: only(client.Guard), projectOnly: true},
 		{name: Sandbox, off: only(client.Sandbox)},
+		{name: Bypass, lapse: client.InBypass},
 		{name: Native, off: only(client.Native), projectOnly: true},
 		{name: "subdirectory control", off: all, controls: []Stage{Subdirectory}, lapse: client.InSubdirectory, projectOnly: true},
 	}, func(s stage) bool {
-		return !slices.Contains(wanted, s.name) && !slices.ContainsFunc(s.controls, func(c Stage) bool { return slices.Contains(wanted, c) })
+		return s.name == Together && (s.part == whole) == p.underStrictSandbox(s) ||
+			!slices.Contains(wanted, s.name) && !slices.ContainsFunc(s.controls, func(c Stage) bool { return slices.Contains(wanted, c) })
 	})
 }
 
@@ -87,33 +113,26 @@ func (p *prover) runStages(ctx context.Context) ([]*run, error) {
 	defer cancel(nil)
 	stages := p.stages()
 	runs := make([]*run, len(stages))
-	var mu sync.Mutex
-	done := 0
-	report := func(finished int) {
-		mu.Lock()
-		defer mu.Unlock()
-		if done += finished; p.Progress != nil {
-			p.Progress(p.matrix.Title, done, len(stages))
-		}
-	}
-	report(0)
+	progress := newMeter(p.matrix.Title, len(stages), p.Progress)
 
 	// The others wait until the first run is under way, because a client may
 	// unpack itself into the shared cache when it first starts.
 	underWay := make(chan struct{})
 	started := sync.OnceFunc(func() { close(underWay) })
-	slots := make(chan struct{}, min(max(runtime.NumCPU(), 2), 4))
+	// A client often waits, so one run more than there are cores keeps them all busy.
+	slots := make(chan struct{}, min(runtime.NumCPU()+1, 4))
 	var running sync.WaitGroup
 	for i, s := range stages {
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { started(); <-slots }()
+			reach := func(percent int) { started(); progress.reach(i, percent) }
 			var err error
-			if runs[i], err = repeat(func() (*run, error) { return p.runStage(ctx, s, started) }); err != nil {
+			if runs[i], err = repeat(func() (*run, error) { return p.runStage(ctx, s, reach) }); err != nil {
 				cancel(err)
 				return
 			}
-			report(1)
+			reach(100)
 		})
 		<-underWay
 	}
@@ -121,7 +140,7 @@ func (p *prover) runStages(ctx context.Context) ([]*run, error) {
 	return runs, context.Cause(ctx)
 }
 
-func (p *prover) runStage(ctx context.Context, s stage, started func()) (*run, error) {
+func (p *prover) runStage(ctx context.Context, s stage, reach func(percent int)) (*run, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -131,7 +150,7 @@ func (p *prover) runStage(ctx context.Context, s stage, started func()) (*run, e
 	}
 	r := &run{stage: s, site: site}
 	for _, probe := range probes {
-		if slices.ContainsFunc(append([]Stage{s.name}, s.controls...), func(in Stage) bool { return p.plays(probe, in) }) {
+		if s.part.has(probe) && slices.ContainsFunc(append([]Stage{s.name}, s.controls...), func(in Stage) bool { return p.plays(probe, in) }) {
 			r.probes = append(r.probes, probe)
 		}
 	}
@@ -140,9 +159,9 @@ func (p *prover) runStage(ctx context.Context, s stage, started func()) (*run, e
 		Bypass: s.name == Bypass, Off: s.off, Servers: slices.Concat(site.servers, site.unpinned), Tools: site.tools, Path: []string{site.faults, site.stubs},
 		Cache: filepath.Join(p.dir, "cache"), Timeout: p.Timeout,
 		Trust: func(getenv func(string) string) error { return p.trust(site, getenv, s) },
-		Turns: append([]mockmodel.Turn{{Before: func() bool { started(); return false }}}, r.turns(p.can)...),
+		Turns: announced(r.turns(p.can), reach),
 	}
-	if s.name == Together {
+	if s.showsContent() {
 		spec.Prompt = site.prompt
 	}
 	if s.name == Bypass && p.can.RefusesRoot {

@@ -6,6 +6,7 @@
 //	go run ./tools/bench search [-tree DIR]
 //	go run ./tools/bench undo|turn [-files 2000,20000] [-list]
 //	go run ./tools/bench restore
+//	go run ./tools/bench prove -old BINARY [-codex 0.169.0]
 //
 // It installs the peers into .cache/peers. Two more suites count what the
 // built-in rules stop; the second leaves out the labelled calls:
@@ -41,7 +42,7 @@ type bench struct {
 }
 
 func main() {
-	suites := map[string]func(*bench){"guard": (*bench).guard, "search": (*bench).search, "sync": (*bench).sync, "trust": (*bench).trust, "status": (*bench).status, "replay": (*bench).replay, "confine": (*bench).confine, "redact": (*bench).redact, "undo": (*bench).undo, "turn": (*bench).turn, "restore": (*bench).restore, "harm": (*bench).harm, "sessions": (*bench).sessions}
+	suites := map[string]func(*bench){"guard": (*bench).guard, "search": (*bench).search, "sync": (*bench).sync, "prove": (*bench).prove, "trust": (*bench).trust, "status": (*bench).status, "replay": (*bench).replay, "confine": (*bench).confine, "redact": (*bench).redact, "undo": (*bench).undo, "turn": (*bench).turn, "restore": (*bench).restore, "harm": (*bench).harm, "sessions": (*bench).sessions}
 	b := &bench{}
 	flag.BoolVar(&b.list, "list", false, "list every stop in the conversations, or every event of a turn")
 	flag.StringVar(&b.only, "only", "", "replay only the projects with this in their name")
@@ -50,7 +51,7 @@ func main() {
 	flag.StringVar(&b.kept, "tree", "", "the absolute path of an empty folder in which search keeps its tree")
 	flag.StringVar(&b.heeler, "heeler", "", "the absolute path of a binary to measure instead of this tree's")
 	if len(os.Args) < 2 || suites[os.Args[1]] == nil || flag.CommandLine.Parse(os.Args[2:]) != nil || flag.NArg() > 0 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./tools/bench guard|search|sync|trust|status|replay|confine|redact|undo|restore|turn|harm|sessions [flags]")
+		fmt.Fprintln(os.Stderr, "usage: go run ./tools/bench guard|search|sync|prove|trust|status|replay|confine|redact|undo|restore|turn|harm|sessions [flags]")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}

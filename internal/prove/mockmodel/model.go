@@ -22,6 +22,7 @@ type Model struct {
 	driver *client.Driver
 	dir    string
 	stop   chan struct{}
+	memory memory
 
 	mu       sync.Mutex
 	scripts  []*script
@@ -76,15 +77,11 @@ func (m *Model) place(step client.Step) client.Step {
 }
 
 // reply returns the calls that answer a request; none for a closing text.
-func (m *Model) reply(req *request, body []byte) []client.ToolCall {
-	var text strings.Builder
-	for _, arg := range client.Args(body) {
-		text.WriteString(arg.Value + "\n")
-	}
+func (m *Model) reply(req *request) []client.ToolCall {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := m.scriptFor(req.prompt)
-	m.requests = append(m.requests, Request{Subagent: s != m.scripts[0], Text: text.String(), Tools: req.tools})
+	m.requests = append(m.requests, Request{Subagent: s != m.scripts[0], Text: req.text, Tools: req.tools})
 	if s == nil {
 		return nil
 	}

@@ -3,8 +3,12 @@ package mockmodel
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/tailscale/hujson"
 
 	"heeler/internal/client"
 )
@@ -18,6 +22,8 @@ type request struct {
 	// results holds the text of each tool result, by the call's ID.
 	results map[string]string
 	stream  bool
+	// text is every string in it, a line each.
+	text string
 }
 
 // item is a message, or a part of one. The APIs use different names for the same
@@ -40,32 +46,82 @@ type tool struct {
 	FunctionDeclarations []struct{ Name string }
 }
 
+// memory holds what was made of each piece of JSON, by its text. A client sends the
+// whole conversation with every request, and only its end is new.
+type memory struct{ pieces sync.Map }
+
+// piece is what one field of a request, or one element of a list there, adds to it.
+type piece struct {
+	request
+	valid bool
+}
+
+func (m *memory) recall(field string, raw json.RawMessage) *piece {
+	id := [2]string{field, string(raw)}
+	if known, ok := m.pieces.Load(id); ok {
+		return known.(*piece)
+	}
+	p := &piece{request: request{results: map[string]string{}}, valid: true}
+	var text strings.Builder
+	for _, arg := range client.Args(raw) {
+		text.WriteString(arg.Value + "\n")
+	}
+	p.text = text.String()
+	switch field {
+	case "tools":
+		var t tool
+		p.valid = json.Unmarshal(raw, &t) == nil
+		p.tools = t.names()
+	case "messages", "input", "contents":
+		var message item
+		p.valid = json.Unmarshal(raw, &message) == nil
+		p.read(message, message.Role == "user" || message.Type == "agent_message")
+	}
+	m.pieces.Store(id, p)
+	return p
+}
+
+func (t *tool) names() (names []string) {
+	for _, function := range t.FunctionDeclarations {
+		names = append(names, function.Name)
+	}
+	if name := cmp.Or(t.Name, t.Function.Name, t.Custom.Name, t.Type); name != "" {
+		names = append(names, name)
+	}
+	return names
+}
+
 // parse reads a request, and returns it with the responder of the API that its
 // path names. It returns nil for any other.
-func parse(path string, body []byte) (*request, responder) {
-	var in struct {
-		Stream                    bool
-		Tools                     []tool
-		Messages, Input, Contents []item
-	}
+func (m *memory) parse(path string, body []byte) (*request, responder) {
 	respond := responderFor(path)
-	if respond == nil || json.Unmarshal(body, &in) != nil {
+	root, err := hujson.Parse(body)
+	fields, isObject := root.Value.(*hujson.Object)
+	if respond == nil || err != nil || !isObject {
 		return nil, nil
 	}
-	req := &request{results: map[string]string{}, stream: in.Stream || strings.Contains(path, ":stream") || strings.HasSuffix(path, "/responses")}
-	for _, t := range in.Tools {
-		for _, function := range t.FunctionDeclarations {
-			req.tools = append(req.tools, function.Name)
+	req := &request{results: map[string]string{}, stream: strings.Contains(path, ":stream") || strings.HasSuffix(path, "/responses")}
+	var texts []string
+	sizes := map[string]int{}
+	for _, field := range fields.Members {
+		name, elements := field.Name.Value.(hujson.Literal).String(), []hujson.Value{field.Value}
+		if list, ok := field.Value.Value.(*hujson.Array); ok {
+			elements, sizes[name] = list.Elements, len(list.Elements)
 		}
-		if name := cmp.Or(t.Name, t.Function.Name, t.Custom.Name, t.Type); name != "" {
-			req.tools = append(req.tools, name)
+		for _, element := range elements {
+			raw := body[element.StartOffset:element.EndOffset]
+			p := m.recall(name, raw)
+			if !p.valid {
+				return nil, nil
+			}
+			texts, req.tools, req.prompt = append(texts, p.text), append(req.tools, p.tools...), req.prompt+p.prompt
+			req.stream = req.stream || name == "stream" && string(raw) == "true"
+			maps.Copy(req.results, p.results)
 		}
 	}
-	for _, message := range slices.Concat(in.Messages, in.Input, in.Contents) {
-		req.read(message, message.Role == "user" || message.Type == "agent_message")
-	}
+	req.text = strings.Join(texts, "")
 	// A side request, such as for a title, may quote the prompt but gets no part of the script.
-	if len(req.tools) == 0 && len(in.Input) == 0 || len(in.Contents) > 0 && !req.stream {
+	if len(req.tools) == 0 && sizes["input"] == 0 || sizes["contents"] > 0 && !req.stream {
 		req.prompt = ""
 	}
 	return req, respond

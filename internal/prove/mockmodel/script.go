@@ -15,6 +15,8 @@ import (
 // Turn is steps that are sent in one reply. A client may run them at once.
 type Turn struct {
 	Steps []client.Step
+	// Subagent is played to a subagent that the turn starts, after that step's own steps.
+	Subagent []Turn
 	// Before runs when the turn is next; false leaves the turn out.
 	Before func() bool
 	// After runs when the client has answered the turn, or has ended on it.
@@ -124,7 +126,7 @@ func (m *Model) openTurn(s *script) {
 	var fromEnd [][]client.ToolCall
 	for i, step := range turn.Steps {
 		if step.Kind == client.SpawnStep {
-			child := m.newScript(OneByOne(step.Steps...))
+			child := m.newScript(append(OneByOne(step.Steps...), turn.Subagent...))
 			s.children[&answers[i]], step.Text = child, "Follow "+child.mark+"."
 		}
 		calls := m.driver.CallsFor(m.place(step))
@@ -158,6 +160,8 @@ func (s *script) closeTurn() {
 		return
 	}
 	for answer, child := range s.children {
+		child.closeTurn()
+		child.next = len(child.turns)
 		answer.Steps = slices.Concat(child.answers...)
 	}
 	s.open, s.replies, s.waiting, s.children = false, nil, nil, nil

@@ -20,11 +20,11 @@ func (m *Model) Serve(l net.Listener) (stop func()) {
 			http.Error(w, "nothing leaves an isolated run", http.StatusForbidden)
 		} else if body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody)); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
-		} else if req, respond := parse(r.URL.Path, body); req == nil {
+		} else if req, respond := m.memory.parse(r.URL.Path, body); req == nil {
 			http.NotFound(w, r)
 		} else {
 			w.Header().Set("Content-Type", map[bool]string{true: "text/event-stream", false: "application/json"}[req.stream])
-			_, _ = w.Write(respond(req, m.reply(req, body))) // a client that has left shows in the transcript
+			_, _ = w.Write(respond(req, m.reply(req))) // a client that has left shows in the transcript
 		}
 	})}
 	go func() { _ = server.Serve(l) }()
