@@ -164,11 +164,13 @@ func (a *app) apply(p *project.Project, w *client.Workstation, sync *project.Syn
 			return err
 		}
 	}
+	lacking := make(chan []string, 1)
+	go func() { lacking <- audit.Untrusted(p, w) }()
 	result.Findings = a.told(slices.Concat(remarks(sync), leftOver(p, after), result.Findings), result.clashes)
 	if audit.GuardBinary(w) == "" {
 		result.Next = append(result.Next, "A hook would not find heeler here. "+audit.InstallFix)
 	}
-	if untrusted := audit.Untrusted(p, w); len(untrusted) > 0 {
+	if untrusted := <-lacking; len(untrusted) > 0 {
 		result.Next = append(result.Next, fmt.Sprintf("Run `heeler trust`: until then, protection is off or incomplete here for %s.", strings.Join(untrusted, ", ")))
 	}
 	if len(sync.Changes) > 0 {

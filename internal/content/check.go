@@ -77,17 +77,32 @@ func (l *loader) sortedProblems() []Problem {
 func Check(p *policy.Policy, files []string, secret func(text string) (kind string, found bool)) []Problem {
 	l := &loader{policy: p}
 	set := l.set()
-	for _, in := range l.inputs {
-		if isText(in.text) {
-			l.checkText(in.file, normalize(in.text), secret)
-		}
+	l.checkSecrets(set.texts, secret)
+	for _, in := range set.texts {
+		l.checkText(in.file, in.text)
 	}
-	// A rule's reason and the project's commands become instructions too.
-	l.checkSecret(policy.File, paragraphs(summary(p)), secret, false)
 	if files != nil {
 		l.checkMatches(set.Rules, files)
 	}
 	return l.sortedProblems()
+}
+
+// Secret returns the first Problem of a credential in what the set was made from, or nil.
+func (s *Set) Secret(p *policy.Policy, secret func(text string) (kind string, found bool)) error {
+	l := &loader{policy: p}
+	l.checkSecrets(s.texts, secret)
+	if len(l.problems) == 0 {
+		return nil
+	}
+	return l.sortedProblems()[0]
+}
+
+func (l *loader) checkSecrets(texts []input, secret func(string) (string, bool)) {
+	for _, in := range texts {
+		l.checkSecret(in.file, in.text, secret, true)
+	}
+	// A rule's reason and the project's commands become instructions too.
+	l.checkSecret(policy.File, paragraphs(summary(l.policy)), secret, false)
 }
 
 // checkBudget names the largest always-on rule, as the best one to shorten.
@@ -102,8 +117,7 @@ func (l *loader) checkBudget(set *Set, always []Rule) {
 		`shorten it, bind it to files with "paths:", or make it a skill`)
 }
 
-func (l *loader) checkText(file, text string, secret func(string) (string, bool)) {
-	l.checkSecret(file, text, secret, true)
+func (l *loader) checkText(file, text string) {
 	if at := Hidden(text); at >= 0 {
 		l.warn(CodeHiddenText, file, 1+strings.Count(text[:at], "\n"), "the line has invisible characters, which a model reads and a reviewer does not", "remove them")
 	}

@@ -36,6 +36,9 @@ type Set struct {
 	// Digest identifies the project's and the organisation's files, whatever
 	// their line endings. It does not change with Heeler's release.
 	Digest string
+
+	// texts are the text files that it was made from, normalised.
+	texts []input
 }
 
 // Size returns how many of the Limit's characters the instructions use.
@@ -153,6 +156,11 @@ func (l *loader) set() *Set {
 	}
 	slices.SortFunc(set.Rules, func(a, b Rule) int { return cmp.Compare(a.Name, b.Name) })
 	set.Instructions, set.Digest = instructions(l.policy, always), l.digest()
+	for _, in := range l.inputs {
+		if isText(in.text) {
+			set.texts = append(set.texts, input{in.file, normalize(in.text)})
+		}
+	}
 	l.checkBudget(set, always)
 	return set
 }

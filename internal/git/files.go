@@ -75,11 +75,14 @@ func (r *Repo) Link(path string) string {
 // from the first commit, which a shallow clone lacks, so whoever writes them
 // into a file must keep what is there.
 func (r *Repo) ID() string {
+	var prefix []byte
+	var asking sync.WaitGroup
+	asking.Go(func() { prefix, _ = r.ask("rev-parse", "--show-prefix") })
 	seed, err := r.ask("rev-list", "--max-parents=0", "HEAD")
 	if err != nil {
 		seed = []byte(filepath.Base(r.root))
 	}
-	prefix, _ := r.ask("rev-parse", "--show-prefix")
+	asking.Wait()
 	sum := sha256.Sum256(append(seed, prefix...))
 	return hex.EncodeToString(sum[:4])
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
@@ -74,11 +75,12 @@ func (p *Project) Renderings() ([]client.Rendering, error) {
 	if p.Bare {
 		return renderings, nil
 	}
+	errs := make([]error, len(p.Packs))
+	p.eachPack(func(i int, pack client.Pack) { renderings[i], errs[i] = pack.Render(&p.Project) })
 	var generated []string
 	for i, pack := range p.Packs {
-		var err error
-		if renderings[i], err = pack.Render(&p.Project); err != nil {
-			return nil, fmt.Errorf("%s: %w", pack.Name(), err)
+		if errs[i] != nil {
+			return nil, fmt.Errorf("%s: %w", pack.Name(), errs[i])
 		}
 		for _, entry := range renderings[i].Entries {
 			generated = append(generated, entry.Path)
@@ -86,7 +88,7 @@ func (p *Project) Renderings() ([]client.Rendering, error) {
 	}
 	slices.Sort(generated)
 	generated = slices.Compact(generated)
-	for i, pack := range p.Packs {
+	p.eachPack(func(i int, pack client.Pack) {
 		r := &renderings[i]
 		if pack.RenderSandbox != nil {
 			box := pack.RenderSandbox(&p.Project, generated)
@@ -96,8 +98,17 @@ func (p *Project) Renderings() ([]client.Rendering, error) {
 		for j := range r.Entries {
 			r.Entries[j].Owners = owners
 		}
-	}
+	})
 	return renderings, nil
+}
+
+// eachPack works on all packs at once. They only read the project.
+func (p *Project) eachPack(work func(i int, pack client.Pack)) {
+	var group sync.WaitGroup
+	for i, pack := range p.Packs {
+		group.Go(func() { work(i, pack) })
+	}
+	group.Wait()
 }
 
 func site(root string) install.Site {

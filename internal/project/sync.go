@@ -24,7 +24,8 @@ type Sync struct {
 	// Forced says that conflicting settings are set aside, not left.
 	Forced bool
 
-	policy *policy.Policy
+	policy  *policy.Policy
+	content *content.Set
 }
 
 // Budget is how much of a client's limit an instruction file uses after the
@@ -96,7 +97,7 @@ func (p *Project) plan(force, starter bool) (*Sync, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sync{Plan: plan, InputsChanged: !sameInputs(plan.Source), Forced: force, Budgets: p.budgets(renderings, plan), policy: p.Policy}, nil
+	return &Sync{Plan: plan, InputsChanged: !sameInputs(plan.Source), Forced: force, Budgets: p.budgets(renderings, plan), policy: p.Policy, content: p.Content}, nil
 }
 
 func (p *Project) budgets(renderings []client.Rendering, plan *install.Plan) []Budget {
@@ -128,10 +129,8 @@ func (s *Sync) Refusal() error {
 	}
 	// A credential in a rule would be copied into every client's files.
 	if len(s.Changes) > 0 {
-		for _, problem := range content.Check(s.policy, nil, guard.FindSecret) {
-			if problem.Code == content.CodeSecret {
-				return problem
-			}
+		if err := s.content.Secret(s.policy, guard.FindSecret); err != nil {
+			return err
 		}
 	}
 	for _, b := range s.Budgets {

@@ -38,6 +38,9 @@ func Generated(p *project.Project) []finding.Finding {
 // Obstacles returns what keeps the generated files from taking effect, and what
 // a sync therefore leaves for the user to do.
 func Obstacles(p *project.Project, sync *project.Sync) []finding.Finding {
+	// Git works meanwhile.
+	hidden := make(chan []finding.Finding, 1)
+	go func() { hidden <- ignored(p, sync) }()
 	var findings []finding.Finding
 	for _, pack := range p.Packs {
 		for _, f := range pack.Inspect(&p.Project) {
@@ -57,7 +60,7 @@ func Obstacles(p *project.Project, sync *project.Sync) []finding.Finding {
 			findings = append(findings, conflict)
 		}
 	}
-	return append(findings, ignored(p, sync)...)
+	return append(findings, <-hidden...)
 }
 
 // Theirs names what of the user's is in an entry's way.

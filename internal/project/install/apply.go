@@ -43,7 +43,7 @@ type job struct {
 	pending []byte
 	// folders were created by Heeler and go if they are empty.
 	folders []string
-	// litter names the temporary files that an interrupted run may have left.
+	// litter names the temporary files and folders that an interrupted run may have left.
 	litter []string
 	// before, if set, is called before each step that changes the disk. Tests use
 	// it to make the step fail.
@@ -58,6 +58,8 @@ type write struct {
 	mode      fs.FileMode
 	// precious files hold what cannot be generated again, and are flushed.
 	precious bool
+	// staged is where the new content waits, if that is in a bundle.
+	staged string
 }
 
 func sameContent(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
@@ -101,6 +103,7 @@ type transaction struct {
 	job
 	made       []string // folders
 	staged     []string // temporary files
+	opened     []string // temporary folders
 	committed  []write
 	hasPending bool
 	// mu guards staged and committed.
@@ -160,7 +163,7 @@ func unwritable(name string, err error) error {
 // then renames. So a full disk is met while nothing has changed yet.
 func (t *transaction) run() error {
 	for _, name := range append(t.litter, tempName(t.lock.path)) {
-		_ = os.Remove(name) // seldom there
+		_ = os.RemoveAll(name) // seldom there
 	}
 	if t.pending != nil {
 		pending := t.lock
@@ -171,16 +174,22 @@ func (t *transaction) run() error {
 		t.hasPending = true
 		syncFolder(filepath.Dir(t.lock.path))
 	}
-	if err := t.stage(t.files...); err != nil {
-		return err
-	}
+	bundles, loose := bundled(t.files)
 	writesLock := t.hasPending || t.lock.changes()
-	if writesLock {
-		if err := t.stage(t.lock); err != nil {
+	writes := slices.Clone(loose)
+	for _, b := range bundles {
+		if err := t.openBundle(b); err != nil {
 			return err
 		}
+		writes = append(writes, b.writes...)
 	}
-	if err := t.commitFiles(); err != nil {
+	if writesLock {
+		writes = append(writes, t.lock)
+	}
+	if err := t.stage(writes...); err != nil {
+		return err
+	}
+	if err := t.commitFiles(bundles, loose); err != nil {
 		return err
 	}
 	if err := t.removeFolders(); err != nil {
@@ -197,10 +206,15 @@ func (t *transaction) run() error {
 	return nil
 }
 
-func (t *transaction) commitFiles() error {
+func (t *transaction) commitFiles(bundles []*bundle, loose []write) error {
+	for _, b := range bundles {
+		if err := t.commitBundle(b); err != nil {
+			return err
+		}
+	}
 	// A file with a header may vouch for one without, so it is the last to go.
 	var first, last []write
-	for _, w := range t.files {
+	for _, w := range loose {
 		if hasHeader(w.Before) && !hasHeader(w.After) {
 			last = append(last, w)
 		} else {
@@ -230,9 +244,16 @@ func (t *transaction) commitFiles() error {
 			flush[filepath.Dir(w.path)] = true
 		}
 	}
-	for dir := range flush {
-		syncFolder(dir)
+	for _, b := range bundles {
+		if slices.ContainsFunc(b.writes, func(w write) bool { return w.precious }) {
+			flush[filepath.Dir(b.dir)] = true
+		}
 	}
+	var flushing sync.WaitGroup
+	for dir := range flush {
+		flushing.Go(func() { syncFolder(dir) })
+	}
+	flushing.Wait()
 	return nil
 }
 
@@ -281,7 +302,7 @@ func (t *transaction) rollBack() {
 }
 
 func (w write) reversed() write {
-	w.Before, w.After = w.After, w.Before
+	w.Before, w.After, w.staged = w.After, w.Before, ""
 	if w.info != nil {
 		w.mode = w.info.Mode()
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -95,39 +96,64 @@ func (t *transaction) makeFolder(dir string) error {
 	if err := t.step("mkdir", dir); err != nil {
 		return err
 	}
-	mode := fs.FileMode(0o777)
-	if t.site.Personal {
-		mode = 0o700
-	}
-	if err := os.Mkdir(dir, mode); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := os.Mkdir(dir, t.folderMode()); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	t.made = append(t.made, dir)
 	return nil
 }
 
+func (t *transaction) folderMode() fs.FileMode {
+	if t.site.Personal {
+		return 0o700
+	}
+	return 0o777
+}
+
 // stage writes each new content beside its file.
 func (t *transaction) stage(writes ...write) error {
 	writes = slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return w.After == nil })
 	for i, w := range writes {
+		if w.staged != "" {
+			continue
+		}
 		if dir := filepath.Dir(w.path); i == 0 || dir != filepath.Dir(writes[i-1].path) {
 			if err := t.makeFolder(dir); err != nil {
 				return unwritable(w.Path, err)
 			}
 		}
 	}
-	return inParallel(writes, func(w write) error {
+	writeTemp := func(w write) error {
 		if err := t.writeTemp(w); err != nil {
 			return unwritable(w.Path, err)
 		}
 		return nil
-	})
+	}
+	if len(writes) <= few {
+		return inParallel(writes, writeTemp)
+	}
+	// A flush waits for the disk, and the other files are written meanwhile.
+	var flushing sync.WaitGroup
+	errs := make([]error, len(writes))
+	var others []write
+	for i, w := range writes {
+		if w.precious && i-len(others) < few {
+			flushing.Go(func() { errs[i] = writeTemp(w) })
+		} else {
+			others = append(others, w)
+		}
+	}
+	err := inParallel(others, writeTemp)
+	flushing.Wait()
+	return cmp.Or(err, cmp.Or(errs...))
 }
+
+// few is as many items as are not worth a second core.
+const few = 64
 
 // inParallel works through the items, on several cores if they are many, and
 // returns the error of the earliest that fails.
 func inParallel[T any](items []T, work func(T) error) error {
-	const few = 64
 	share := max(few, len(items)/runtime.GOMAXPROCS(0)+1)
 	errs := make([]error, len(items)/share+1)
 	part := func(n int) {
@@ -147,12 +173,16 @@ func inParallel[T any](items []T, work func(T) error) error {
 }
 
 func (t *transaction) writeTemp(w write) error {
-	name := tempName(w.path)
+	name := w.staged
+	if name == "" {
+		name = tempName(w.path)
+	}
 	if err := t.step("create", w.path); err != nil {
 		return err
 	}
 	create := func() (*os.File, error) {
-		return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, w.mode.Perm())
+		// Without O_NONBLOCK, which means nothing for a file, Go sets and clears it in four more calls.
+		return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, w.mode.Perm())
 	}
 	f, err := create()
 	if errors.Is(err, fs.ErrExist) && os.Remove(name) == nil {
@@ -212,7 +242,10 @@ func (t *transaction) removeStaged() {
 	for _, name := range t.staged {
 		_ = os.Remove(name) // those that were renamed are gone
 	}
-	t.staged = nil
+	for _, dir := range t.opened {
+		_ = os.RemoveAll(dir)
+	}
+	t.staged, t.opened = nil, nil
 }
 
 func removeIfEmpty(dir string) {

@@ -56,6 +56,7 @@ func TestFaultAtEveryStep(t *testing.T) {
 		"first sync": {func(repo) {}, forced(everything("1"))},
 		"update":     {installed, everything("2")},
 		"uninstall":  {installed, Want{}},
+		"new folder": {func(repo) {}, newFolder()},
 	}
 	for runName, run := range runs {
 		for faultName := range faults {
@@ -65,6 +66,24 @@ func TestFaultAtEveryStep(t *testing.T) {
 			})
 		}
 	}
+}
+
+// newFolder wants enough files in a missing folder to make a bundle.
+func newFolder() Want {
+	want := wanting(keyEntry("new/c.json", "a", settings.Int(1)))
+	for i := range bundleFrom {
+		want.Entries = append(want.Entries, fileEntry(fmt.Sprintf("new/in/%d/%d.md", i%2, i), Header+"\n"))
+	}
+	return want
+}
+
+func TestAFolderThatAppearsDuringApplyIsKept(t *testing.T) {
+	r := newRepo(t, nil)
+	_, err := applyWith(r.plan(newFolder()), 12, func(int) error { r.put("new/c.json", "{}\n"); return nil })
+	if !errors.Is(err, ErrChanged) {
+		t.Errorf("got %v", err)
+	}
+	r.expect(tree{"new/": "", "new/c.json": "{}\n"})
 }
 
 func failEachStep(t *testing.T, prepare func(repo), want Want, faultName string) {
@@ -154,8 +173,9 @@ func TestAFaultAmongManyFilesUndoesAll(t *testing.T) {
 		want.Entries = append(want.Entries, settings.Entry{Path: fmt.Sprintf("rules/%d/%d.md", i%3, i), Kind: settings.File, Text: Header + "\n"})
 	}
 	for _, failing := range []string{"write", "commit"} {
-		r := newRepo(t, usersFiles)
-		plan := r.plan(want)
+		// The first two folders arrive whole, and are undone too.
+		r := newRepo(t, tree{"rules/2/mine.md": "mine\n"})
+		files, plan := r.tree(), r.plan(want)
 		plan.job.before = func(step, path string) error {
 			if step == failing && strings.HasSuffix(path, "290.md") {
 				return errDiskFull
@@ -165,6 +185,6 @@ func TestAFaultAmongManyFilesUndoesAll(t *testing.T) {
 		if err := plan.Apply(); !errors.Is(err, errDiskFull) {
 			t.Errorf("%s: got %v", failing, err)
 		}
-		r.expect(usersFiles)
+		r.expect(files)
 	}
 }

@@ -40,5 +40,5 @@ func (p *planner) noteMeaning(s *slot, name string, wanted []byte) {
 			return
 		}
 	}
-	s.meaning = meaning.Of(name, wanted)
+	s.meaning = p.digests.Of(name, wanted)
 }

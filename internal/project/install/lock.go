@@ -62,6 +62,9 @@ type record struct {
 	Seed       bool          `json:"seed,omitempty"`
 	Comment    string        `json:"comment,omitempty"`
 	Displaced  *displaced    `json:"displaced,omitempty"`
+
+	// line is the record as encode has written it, for the pending lock to use again.
+	line []byte
 }
 
 // displaced is what the user had in an entry's place.
@@ -114,25 +117,42 @@ func (l *lock) encode() []byte {
 	if l.Pending {
 		b.WriteString(",\n  \"pending\": true")
 	}
-	writeList(&b, "entries", l.Entries, l.others...)
-	writeList(&b, "files", l.Files)
-	writeList(&b, "folders", slices.Compact(slices.Clone(l.Folders)))
+	entries := make([]*record, len(l.Entries))
+	for i := range entries {
+		entries[i] = &l.Entries[i]
+	}
+	_ = inParallel(entries, func(r *record) error { // it cannot fail
+		if r.line == nil {
+			r.line = encodeLine(r)
+		}
+		return nil
+	})
+	writeList(&b, "entries", entries, func(r *record) []byte { return r.line }, l.others...)
+	writeList(&b, "files", l.Files, encodeLine)
+	writeList(&b, "folders", slices.Compact(slices.Clone(l.Folders)), encodeLine)
 	b.WriteString("\n}\n")
 	return b.Bytes()
 }
 
-func writeList[T any](b *bytes.Buffer, name string, items []T, lines ...[]byte) {
+func encodeLine[T any](item T) []byte {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(item) // these types always encode
+	return b.Bytes()[:b.Len()-1]
+}
+
+func writeList[T any](b *bytes.Buffer, name string, items []T, encode func(T) []byte, lines ...[]byte) {
 	if len(items) == 0 {
 		return
 	}
-	encoder := json.NewEncoder(b)
-	encoder.SetEscapeHTML(false)
 	fmt.Fprintf(b, ",\n  %q: [", name)
+	const usualLine = 200
 	size := 0
 	for _, line := range lines {
 		size += len(line) + 1
 	}
-	b.Grow(size + size/2)
+	b.Grow(size + usualLine*len(items))
 	for _, line := range lines {
 		b.WriteByte('\n')
 		b.Write(line)
@@ -142,8 +162,7 @@ func writeList[T any](b *bytes.Buffer, name string, items []T, lines ...[]byte) 
 			b.WriteByte(',')
 		}
 		b.WriteString("\n    ")
-		_ = encoder.Encode(&items[i]) // these types always encode
-		b.Truncate(b.Len() - 1)
+		b.Write(encode(items[i]))
 	}
 	b.WriteString("\n  ]")
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"heeler/internal/fsys"
 	"heeler/internal/settings"
@@ -175,7 +176,7 @@ func (s spot) read() ([]byte, error) {
 	case s.info.Size() > settings.MaxFileSize:
 		return nil, settings.TooLarge(s.name, settings.MaxFileSize)
 	}
-	f, err := os.Open(s.path)
+	f, err := os.OpenFile(s.path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // see writeTemp
 	if err != nil {
 		return nil, unreadable(s.name, err)
 	}

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"heeler/internal/fsys"
 	"heeler/internal/settings"
+	"heeler/internal/settings/meaning"
 )
 
 // planner holds the state of one call of Site.Plan.
@@ -34,6 +36,7 @@ type planner struct {
 	// settled names the files whose merge conflicts the plan resolves.
 	settled []string
 	strays  []stray
+	digests meaning.Digests
 }
 
 // Plan works out what it takes to bring the site to want. It writes nothing.
@@ -135,6 +138,7 @@ func (p *planner) newMode() fs.FileMode {
 // editTargets works out each file's new content. Whatever goes comes first, so
 // that a file can pass from one kind of entry to another.
 func (p *planner) editTargets() error {
+	_ = inParallel(p.targets, p.digestWhole) // it cannot fail
 	for _, t := range p.targets {
 		stages := []func(*target) error{p.editWhole, p.editBlock, p.editSettings}
 		switch {
@@ -194,9 +198,9 @@ func (p *planner) finish() {
 			job.files = append(job.files, w)
 			p.plan.Changes = append(p.plan.Changes, w.Change)
 		}
-		if p.old.Pending {
-			job.litter = append(job.litter, tempName(t.path))
-		}
+	}
+	if p.old.Pending {
+		job.litter = p.litter()
 	}
 	for _, folder := range p.createdFolders() {
 		if inUse[folder] {
@@ -209,6 +213,17 @@ func (p *planner) finish() {
 		next.Version, next.Source = p.want.Stamp(p.old.Version, p.old.Source, len(job.files) > 0)
 	}
 	p.finishLock(next)
+}
+
+// litter names what an interrupted run may have staged: a file, or a folder above one.
+func (p *planner) litter() (names []string) {
+	seen := map[string]bool{p.paths.root.path: true}
+	for _, t := range p.targets {
+		for path := t.path; !seen[path] && path != filepath.Dir(path); path = filepath.Dir(path) {
+			seen[path], names = true, append(names, tempName(path))
+		}
+	}
+	return names
 }
 
 func (t *target) write() write {

@@ -76,11 +76,19 @@ func (p *planner) editWhole(t *target) error {
 	return nil
 }
 
+// digestWhole notes what the wanted text of a File is and says. It touches no other target.
+func (p *planner) digestWhole(t *target) error {
+	for _, s := range t.slotsOf(settings.File) {
+		if text := []byte(s.entry.Text); s.wanted || s.former {
+			s.hash = hashFile(t.rel, text)
+			p.noteMeaning(s, t.rel, text)
+		}
+	}
+	return nil
+}
+
 func (p *planner) judgeWhole(t *target, s *slot) {
 	text := []byte(s.entry.Text)
-	if s.wanted || s.former {
-		s.hash = hashFile(t.rel, text)
-	}
 	seen := sight{present: t.after != nil, hash: s.hash, marked: hasHeader(t.after)}
 	if s.hash == "" || !bytes.Equal(t.after, text) {
 		seen.hash = hashFile(t.rel, t.after)
@@ -88,7 +96,6 @@ func (p *planner) judgeWhole(t *target, s *slot) {
 	if seen.present && (seen.marked || len(s.locked) > 0) && (s.displaced == nil || s.displaced.Hash != seen.hash) {
 		seen.hash = s.seeThrough(t.rel, t.after, text, seen.hash)
 	}
-	p.noteMeaning(s, t.rel, text)
 	// Generated files are not flushed one by one, so a power cut can leave one empty.
 	if len(t.after) == 0 && len(s.locked) > 0 && s.hash != seen.hash && (s.displaced == nil || s.displaced.Hash != seen.hash) {
 		seen.present = false

@@ -129,18 +129,27 @@ func TestEachAPIGivesTheSameRequest(t *testing.T) {
 		"/m:streamGenerateContent": {`{"tools":[{"functionDeclarations":[{"name":"bash"}]}],"contents":[{"role":"user","parts":[{"text":"go"}]},
 			{"role":"user","parts":[{"functionResponse":{"id":"bash__c1","response":{"output":"out"}}}]}]}`, `"args":{"a":1}`},
 	} {
-		got, respond := parse(path, []byte(tc.body))
-		if want := (&request{prompt: "go\n", tools: []string{"bash"}, results: map[string]string{"c1": "out"}, stream: true}); !reflect.DeepEqual(got, want) {
+		var m memory
+		first, _ := m.parse(path, []byte(tc.body))
+		got, respond := m.parse(path, []byte(tc.body))
+		if !reflect.DeepEqual(got, first) || !strings.HasSuffix(got.text, "
+out
+") || !strings.Contains(got.text, "bash
+user
+") {
+			t.Errorf("%s: got %+v, and again %+v", path, first, got)
+		}
+		if want := (&request{prompt: "go\n", tools: []string{"bash"}, results: map[string]string{"c1": "out"}, stream: true, text: got.text}); !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s: got %+v", path, got)
 		}
 		if reply := respond(got, []client.ToolCall{{ID: "c2", Name: "bash", Input: object("a", 1)}}); !strings.Contains(string(reply), tc.reply) {
 			t.Errorf("%s: want %s in %s", path, tc.reply, reply)
 		}
-		if broken, _ := parse(path, []byte("{")); broken != nil {
+		if broken, _ := new(memory).parse(path, []byte("{")); broken != nil {
 			t.Errorf("%s: broken JSON gives %+v", path, broken)
 		}
 	}
-	if title, _ := parse("/v1/chat/completions", []byte(`{"messages":[{"role":"user","content":"go"}]}`)); title.prompt != "" {
+	if title, _ := new(memory).parse("/v1/chat/completions", []byte(`{"messages":[{"role":"user","content":"go"}]}`)); title.prompt != "" {
 		t.Errorf("a request without tools has the prompt %q", title.prompt)
 	}
 }

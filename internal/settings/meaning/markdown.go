@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/lexer"
@@ -14,7 +15,7 @@ import (
 )
 
 // markdown returns the front matter's value and the page that the rest makes.
-func markdown(text []byte) ([]byte, bool) {
+func (d *Digests) markdown(text []byte) ([]byte, bool) {
 	said := append(letters(text), 0)
 	if rest, ok := bytes.CutPrefix(text, []byte("---\n")); ok {
 		if front, body, closed := bytes.Cut(rest, []byte("\n---\n")); closed {
@@ -24,19 +25,41 @@ func markdown(text []byte) ([]byte, bool) {
 			said, text = append(append(said, front...), 0), body
 		}
 	}
+	once, _ := d.pages.LoadOrStore(string(text), sync.OnceValues(func() ([]byte, bool) { return page(text) }))
+	shown, ok := once.(func() ([]byte, bool))()
+	return append(said, shown...), ok
+}
+
+// press holds what it takes to make a page, which costs more to set up than to use.
+type press struct {
+	parser   parser.Parser
+	renderer html.Renderer
+	spaced   *strings.Replacer
+}
+
+var presses = sync.Pool{New: newPress}
+
+func newPress() any {
+	return &press{
+		parser:   parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser())),
+		renderer: html.New(html.WithUnsafe(), html.WithExtensions(extension.NewTableHTMLRenderer(), extension.NewStrikethroughHTMLRenderer())),
+		// Blank lines make a list's items paragraphs, and white space counts only in code.
+		spaced: strings.NewReplacer("<p>", " ", "</p>", " ", "<li>", "<li> ", "</li>", " </li>"),
+	}
+}
+
+func page(text []byte) (said []byte, ok bool) {
+	p := presses.Get().(*press)
+	defer presses.Put(p)
 	var page strings.Builder
-	doc := parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser())).Parse(text)
-	renderer := html.New(html.WithUnsafe(), html.WithExtensions(extension.NewTableHTMLRenderer(), extension.NewStrikethroughHTMLRenderer()))
-	if renderer.Render(&page, text, doc) != nil {
+	if p.renderer.Render(&page, text, p.parser.Parse(text)) != nil {
 		return nil, false
 	}
-	// Blank lines make a list's items paragraphs, and white space counts only in code.
-	spaced := strings.NewReplacer("<p>", " ", "</p>", " ", "<li>", "<li> ", "</li>", " </li>")
 	for rest := page.String(); rest != ""; {
 		var prose, code string
 		prose, rest, _ = strings.Cut(rest, "<pre>")
 		code, rest, _ = strings.Cut(rest, "</pre>")
-		said = append(said, strings.Join(strings.Fields(spaced.Replace(prose)), " ")+"\x00"+code+"\x00"...)
+		said = append(said, strings.Join(strings.Fields(p.spaced.Replace(prose)), " ")+"\x00"+code+"\x00"...)
 	}
 	return said, true
 }
@@ -45,8 +68,14 @@ func markdown(text []byte) ([]byte, bool) {
 const maxYAML = 16 << 10
 
 func yamlValue(text []byte) ([]byte, bool) {
+	if len(text) > maxYAML {
+		return nil, false
+	}
+	if value, ok := plainJSON(string(text)); ok {
+		return append(value, letters(text)...), true
+	}
 	// Heeler writes no alias, and a few of them can stand for gigabytes.
-	if len(text) > maxYAML || slices.ContainsFunc(lexer.Tokenize(string(text)), func(t *token.Token) bool { return t.Type == token.AliasType }) {
+	if slices.ContainsFunc(lexer.Tokenize(string(text)), func(t *token.Token) bool { return t.Type == token.AliasType }) {
 		return nil, false
 	}
 	value, err := yaml.YAMLToJSON(text)

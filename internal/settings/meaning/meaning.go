@@ -5,6 +5,7 @@ package meaning
 import (
 	"bytes"
 	"path"
+	"sync"
 	"unicode"
 
 	"heeler/internal/fsys"
@@ -16,11 +17,18 @@ const maxSize = 1 << 20
 
 // Of returns the digest for a file of that name. It is "" if the text is too
 // large, in another language or not valid, and then only its bytes can tell.
-func Of(name string, data []byte) string {
+func Of(name string, data []byte) string { return new(Digests).Of(name, data) }
+
+// Digests makes many digests, also at once. Each client's copy of a rule has the same
+// text below its front matter, and that is read only once.
+type Digests struct{ pages sync.Map }
+
+// Of is the function Of.
+func (d *Digests) Of(name string, data []byte) string {
 	var read func([]byte) ([]byte, bool)
 	switch path.Ext(name) {
 	case ".md", ".mdc":
-		read = markdown
+		read = d.markdown
 	case ".yaml", ".yml":
 		read = yamlValue
 	case ".js", ".mjs":
