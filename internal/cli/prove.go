@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -118,7 +119,7 @@ func (a *app) runProof(ctx context.Context, o prove.Options) (*prove.Proof, erro
 	if isTerminal(os.Stderr) {
 		o.Progress, endProgress = liveProgress(os.Stderr)
 	} else if a.format != "json" { // which stays JSON where both streams go to one file
-		o.Progress = plainProgress(os.Stderr)
+		o.Progress = plainProgress(os.Stderr, time.Now)
 	}
 	proof, err := prove.Run(ctx, o)
 	endProgress()

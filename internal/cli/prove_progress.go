@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"heeler/internal/prove"
 )
@@ -24,13 +25,13 @@ func liveProgress(w io.Writer) (tell func(prove.Progress), end func()) {
 	}, func() { show("") }
 }
 
-// plainProgress writes a line as a client's proof starts and as each run ends, for a log.
-func plainProgress(w io.Writer) func(prove.Progress) {
-	var last prove.Progress
+// plainProgress writes a line every ten seconds or so, for a log.
+func plainProgress(w io.Writer, now func() time.Time) func(prove.Progress) {
+	last := now()
 	return func(p prove.Progress) {
-		if p.Percent = 0; p != last {
-			fmt.Fprintf(w, "Proving %s: %d of %d runs done\n", p.Client, p.Done, p.Runs)
+		if at := now(); at.Sub(last) >= 10*time.Second {
+			fmt.Fprintf(w, "Proving %s: %d%%, %d of %d runs\n", p.Client, p.Percent, p.Done, p.Runs)
+			last = at
 		}
-		last = p
 	}
 }

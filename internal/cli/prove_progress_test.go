@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"heeler/internal/prove"
 )
@@ -10,7 +11,8 @@ import (
 func TestProgressOnATerminalAndInALog(t *testing.T) {
 	var terminal, log strings.Builder
 	live, end := liveProgress(&terminal)
-	plain := plainProgress(&log)
+	var clock time.Time
+	plain := plainProgress(&log, func() time.Time { clock = clock.Add(6 * time.Second); return clock })
 	for _, p := range []prove.Progress{{Client: "C", Runs: 2}, {Client: "C", Runs: 2, Percent: 25}, {Client: "C", Done: 1, Runs: 2, Percent: 60}} {
 		live(p)
 		plain(p)
@@ -20,7 +22,7 @@ func TestProgressOnATerminalAndInALog(t *testing.T) {
 	if got := terminal.String(); !strings.HasSuffix(got, "\r"+last+"\r\r"+strings.Repeat(" ", len(last))+"\r") || !strings.Contains(got, "] 25%, 0 of 2") {
 		t.Errorf("the terminal got %q", got)
 	}
-	if got := log.String(); got != "Proving C: 0 of 2 runs done\nProving C: 1 of 2 runs done\n" {
+	if got := log.String(); got != "Proving C: 25%, 0 of 2 runs\n" {
 		t.Errorf("the log got %q", got)
 	}
 }

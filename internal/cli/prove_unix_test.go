@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -81,7 +82,7 @@ func TestProveLeadsWithMissingTrust(t *testing.T) {
 	r.Must("trust", "--undo", "--yes")
 	bin, _ := standIn(t, r, "exit 1")
 	const headline = "Protection is not on for Codex CLI on this workstation."
-	if out, code := r.Heeler("prove", "--bin", bin); code != 1 || !strings.HasPrefix(out, headline) || !strings.Contains(out, "heeler trust") {
+	if out, code := r.Heeler("prove", "--bin", bin); code != 1 || !regexp.MustCompile(`^(Proving .*\n)*`+headline).MatchString(out) || !strings.Contains(out, "heeler trust") {
 		t.Errorf("exit %d\n%s", code, out)
 	}
 	if out, _ := r.Heeler("prove", "--bin", bin, "--repo-only"); strings.Contains(out, headline) {

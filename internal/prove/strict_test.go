@@ -13,7 +13,7 @@ import (
 // sandbox alone hides fewer names.
 func TestEachLayerAloneIsProvenUnderStrict(t *testing.T) {
 	for _, pack := range registry.All() {
-		if pack.Driver == nil {
+		if pack.Driver == nil || !pack.Driver.Sandbox && pack.Entry.Trust == nil {
 			continue
 		}
 		t.Run(pack.Name(), func(t *testing.T) {

@@ -132,11 +132,7 @@ func TestEachAPIGivesTheSameRequest(t *testing.T) {
 		var m memory
 		first, _ := m.parse(path, []byte(tc.body))
 		got, respond := m.parse(path, []byte(tc.body))
-		if !reflect.DeepEqual(got, first) || !strings.HasSuffix(got.text, "
-out
-") || !strings.Contains(got.text, "bash
-user
-") {
+		if !reflect.DeepEqual(got, first) || !strings.HasSuffix(got.text, "\nout\n") || !strings.Contains(got.text, "bash\nuser\n") {
 			t.Errorf("%s: got %+v, and again %+v", path, first, got)
 		}
 		if want := (&request{prompt: "go\n", tools: []string{"bash"}, results: map[string]string{"c1": "out"}, stream: true, text: got.text}); !reflect.DeepEqual(got, want) {
