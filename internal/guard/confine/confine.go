@@ -30,14 +30,13 @@ const Command = "confine"
 // The steps of that command.
 const (
 	shellStep  = "shell"
-	insideStep = "inside"
 	followStep = "follow"
 )
 
-// Any program that can confine starts itself again for these steps, so they are
+// Any program that can confine is started again for these steps, so they are
 // served here, before its main function or its tests.
 func init() {
-	if len(os.Args) > 2 && os.Args[1] == Command && slices.Contains([]string{shellStep, insideStep, followStep}, os.Args[2]) {
+	if len(os.Args) > 2 && os.Args[1] == Command && slices.Contains([]string{shellStep, followStep}, os.Args[2]) {
 		os.Exit(Main(os.Args[2:]))
 	}
 }

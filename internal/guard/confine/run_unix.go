@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -28,14 +29,12 @@ const grace = 2 * time.Second
 
 // Main runs one of the hidden commands that follow [Command], and returns its exit code.
 func Main(args []string) int {
-	// A parent-death signal belongs to a thread, as capabilities do.
+	// A parent-death signal belongs to a thread.
 	runtime.LockOSThread()
 	code, err := 0, errors.New("this command is started by the entry script")
 	switch {
 	case len(args) == 3 && args[0] == shellStep:
 		code, err = Store{args[1]}.run(args[2])
-	case len(args) > 0 && args[0] == insideStep:
-		err = inside(args[1:])
 	case len(args) == 2 && args[0] == followStep:
 		err = follow(args[1])
 	}
@@ -66,10 +65,8 @@ func (s Store) run(pid string) (int, error) {
 	// The client signals the whole group, so a signal passed on would arrive twice.
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, parentGone)
-	for _, sig := range []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP} {
-		if !signal.Ignored(sig) {
-			signal.Notify(signals, sig)
-		}
+	for _, sig := range stopSignals() {
+		signal.Notify(signals, sig)
 	}
 	if err := onParentDeath(parentGone); err != nil {
 		return 0, err
@@ -78,23 +75,45 @@ func (s Store) run(pid string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	cmd, err := job.start(&exec.Cmd{Path: shell, Args: args, Env: append(env, job.Env...), Stdin: os.Stdin, Stdout: out.stdout, Stderr: out.stderr})
+	command, err := job.start(&exec.Cmd{Path: shell, Args: args, Env: append(env, job.Env...), Stdin: os.Stdin, Stdout: out.stdout, Stderr: out.stderr})
 	if err != nil {
 		return 0, err
 	}
-	go endWithParent(signals, cmd.Process)
+	go endWithParent(signals, command)
 	out.start()
-	_ = cmd.Wait() // its status says it all
-	if out.finish(); !cmd.ProcessState.Success() {
+	code := wait(command)
+	if out.finish(); code != 0 {
 		out.advise()
 	}
-	if status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-		return 128 + int(status.Signal()), nil
-	}
-	return cmd.ProcessState.ExitCode(), nil
+	return code, nil
 }
 
-func endWithParent(signals <-chan os.Signal, command *os.Process) {
+// stopSignals returns those that end a call, unless the client has it ignore them.
+func stopSignals() []syscall.Signal {
+	return slices.DeleteFunc([]syscall.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP}, func(sig syscall.Signal) bool { return signal.Ignored(sig) })
+}
+
+// wait returns how a child has ended, as a shell would say it.
+func wait(pid int) (code int) {
+	var status unix.WaitStatus
+	if _, err := ignoringEINTR(func() (int, error) { return unix.Wait4(pid, &status, 0, nil) }); err != nil {
+		return cannotRun
+	}
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
+}
+
+func ignoringEINTR(call func() (int, error)) (int, error) {
+	for {
+		if n, err := call(); !errors.Is(err, unix.EINTR) {
+			return n, err
+		}
+	}
+}
+
+func endWithParent(signals <-chan os.Signal, command int) {
 	told := false
 	for sig := range signals {
 		if sig != parentGone {
@@ -102,20 +121,26 @@ func endWithParent(signals <-chan os.Signal, command *os.Process) {
 			continue
 		}
 		if !told {
-			_ = command.Signal(unix.SIGTERM)
+			_ = unix.Kill(command, unix.SIGTERM)
 		}
-		time.AfterFunc(grace, func() { _ = command.Kill() })
+		time.AfterFunc(grace, func() { _ = unix.Kill(command, unix.SIGKILL) })
 	}
 }
 
+// errNoNamespace wraps the reason why no process could be started in one.
+var errNoNamespace = errors.New("this system allows no user namespace")
+
 // start runs the command in a namespace, or else as it is: where none can be
 // had, the hook has told the user, or has refused the call.
-func (j job) start(plain *exec.Cmd) (*exec.Cmd, error) {
+func (j job) start(plain *exec.Cmd) (pid int, err error) {
 	if len(j.Mounts) > 0 {
-		if cmd, err := startInside(plain, j.Mounts); err == nil {
-			return cmd, nil
+		if pid, err := startInside(plain, j.Mounts); !errors.Is(err, errNoNamespace) {
+			return pid, err
 		}
 	}
 	plain.SysProcAttr = diesWithParent()
-	return plain, plain.Start()
+	if err := plain.Start(); err != nil {
+		return 0, err
+	}
+	return plain.Process.Pid, nil
 }

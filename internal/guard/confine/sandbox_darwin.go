@@ -14,7 +14,7 @@ import (
 
 // Nothing in this file has been run: it follows sysctl(3) and sandbox-exec(1).
 
-const sandboxExec = "/usr/bin/sandbox-exec"
+const sandboxExec, allowAll = "/usr/bin/sandbox-exec", "(version 1)(allow default)"
 
 // commandLine returns a process's program and arguments. The system lists their
 // number, the program, some padding, and then the arguments.
@@ -34,8 +34,8 @@ func diesWithParent() *syscall.SysProcAttr { return nil }
 
 // startInside denies what Linux masks. The paths go in as parameters, so that
 // none can be taken for part of the profile.
-func startInside(plain *exec.Cmd, mounts []mount) (*exec.Cmd, error) {
-	profile := "(version 1)(allow default)"
+func startInside(plain *exec.Cmd, mounts []mount) (pid int, err error) {
+	profile := allowAll
 	var parameters []string
 	for i, m := range mounts {
 		denied := "file-read-data file-write*"
@@ -47,18 +47,15 @@ func startInside(plain *exec.Cmd, mounts []mount) (*exec.Cmd, error) {
 	}
 	cmd := exec.Command(sandboxExec, slices.Concat(parameters, []string{"-p", profile, plain.Path}, plain.Args[1:])...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = plain.Env, plain.Stdin, plain.Stdout, plain.Stderr
-	return cmd, cmd.Start()
+	if err := cmd.Start(); err != nil {
+		return 0, fmt.Errorf("%w (%w)", errNoNamespace, err)
+	}
+	return cmd.Process.Pid, nil
 }
-
-func inside([]string) error { return errors.ErrUnsupported }
 
 // Try reports why this machine cannot confine a call, or nil.
 func Try() error {
-	cmd, err := startInside(exec.Command("/usr/bin/true"), nil)
-	if err == nil {
-		err = cmd.Wait()
-	}
-	if err != nil {
+	if err := exec.Command(sandboxExec, "-p", allowAll, "/usr/bin/true").Run(); err != nil {
 		return fmt.Errorf("sandbox-exec does not run (%w)", err)
 	}
 	return nil

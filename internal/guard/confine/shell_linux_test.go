@@ -145,10 +145,7 @@ func TestAStoppedCallEnds(t *testing.T) {
 		ok(t, errors.Join(err, cmd.Start()))
 		pid, err := bufio.NewReader(out).ReadString('\n')
 		ok(t, errors.Join(err, stop(cmd.Process.Pid)))
-		eventually(t, func() bool {
-			stat, err := os.ReadFile("/proc/" + strings.TrimSpace(pid) + "/stat")
-			return err != nil || strings.Contains(string(stat), ") Z ")
-		})
+		eventually(t, func() bool { return ended(pid) })
 		if _ = cmd.Wait(); w.sh("cat signals") != "stopped\n" {
 			t.Errorf("%s: the command was told %q", name, w.sh("cat signals"))
 		}
@@ -178,4 +175,48 @@ func TestAnUngovernedFolderIsLeftAlone(t *testing.T) {
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), reversed(password)) {
 		t.Errorf("%v: %s", err, out)
 	}
+}
+
+func TestTheCommandStartsAsItWouldUnconfined(t *testing.T) {
+	w := newWorkstation(t)
+	const command = "ulimit -Sn; ls /proc/$$/fd; id -u; grep -E '^(SigBlk|SigIgn|CapEff|CapAmb)' /proc/self/status"
+	var outputs [2]string
+	for i, marker := range []string{"1", ""} {
+		cmd := w.shell("bash", command)
+		cmd.Args = []string{"bash", "-c", `ulimit -Sn 500; trap '' HUP; ` + confine.Marker + `=` + marker + ` exec bash -c "$0"`, command}
+		cmd.Env = append(cmd.Env, confine.Marker+"=1")
+		out, err := cmd.CombinedOutput()
+		ok(t, err)
+		outputs[i] = string(out)
+	}
+	if !strings.HasPrefix(outputs[0], "500\n") || outputs[0] != outputs[1] {
+		t.Errorf("unconfined:\n%s\nconfined:\n%s", outputs[0], outputs[1])
+	}
+}
+
+func TestOnlyAFileThatIsGoneMayLackItsDecoy(t *testing.T) {
+	w := newWorkstation(t)
+	first, second := w.shell("bash", "rev .env"), w.shell("bash", "rev ~/.npmrc")
+	w.sh("rm -r data ../.aws")
+	if out, err := first.CombinedOutput(); err != nil || !strings.Contains(string(out), reversed("heeler-decoy")) {
+		t.Errorf("%v: %s", err, out)
+	}
+	w.sh("rm ../state/confine/checkouts/*/decoys/*")
+	if out, _ := second.CombinedOutput(); second.ProcessState.ExitCode() != 126 || !strings.Contains(string(out), "cannot mount over "+w.root+"/.env: no such file") {
+		t.Errorf("%v: %s", second.ProcessState, out)
+	}
+}
+
+func TestTheCommandDiesWithHeeler(t *testing.T) {
+	for _, asRoot := range []bool{false, true} {
+		w := newWorkstation(t)
+		w.asRoot = asRoot
+		w.run("echo $$ >pid; kill -9 $PPID; for i in $(seq 2000); do sleep 0.05; done")
+		eventually(t, func() bool { return ended(w.sh("cat pid")) })
+	}
+}
+
+func ended(pid string) bool {
+	stat, err := os.ReadFile("/proc/" + strings.TrimSpace(pid) + "/stat")
+	return err != nil || strings.Contains(string(stat), ") Z ")
 }

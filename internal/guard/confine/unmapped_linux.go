@@ -1,10 +1,7 @@
 package confine
 
 import (
-	"errors"
-	"os"
 	"runtime"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,10 +9,10 @@ import (
 // stayUnmapped lets a user who has no id in the namespace, as root has none inside
 // Codex's sandbox, set their ids to no effect. The system would refuse, and make,
 // which resets them for each program, could start none.
-func stayUnmapped() error {
+func (c *child) stayUnmapped() {
 	arch := map[string]uint32{"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64}[runtime.GOARCH]
-	if ids, err := os.ReadFile("/proc/self/uid_map"); err != nil || len(ids) > 0 || arch == 0 {
-		return nil //nolint:nilerr // without /proc the entry script could not have started
+	if arch == 0 {
+		return
 	}
 	const load, equals, archAt, numberAt = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ, 4, 0
 	filter := []unix.SockFilter{
@@ -27,10 +24,7 @@ func stayUnmapped() error {
 		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
 		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO}, // with the number 0, which is success
 	}
-	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	_, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program)))
-	if errno != 0 {
-		return errors.Join(errors.New("cannot filter the setting of ids"), errno)
-	}
-	return nil
+	c.pinned.Pin(&filter[0])
+	program := &unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	c.add("filter the setting of ids", unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, address(c, program))
 }
