@@ -71,6 +71,7 @@ func (t sums) add(c cost, rows ...string) {
 const (
 	confinementRow = "Confinement: the shell, less the bare one"
 	heelerRow      = "**All of Heeler**"
+	floorRow       = "The same hook lines, with an empty Go program for Heeler"
 	peerRow        = "**cc-safety-net, all 20 calls**"
 	peerShellRow   = "cc-safety-net, shell calls alone"
 )
@@ -93,6 +94,7 @@ type session struct {
 // turn times all that Heeler does in a turn of 20 calls, with everything on.
 func (b *bench) turn() {
 	peer := b.peer("cc-safety-net")
+	b.build("empty/heeler", b.write("empty/main.go", "package main\n\nfunc main() {}\n"))
 	// The stand-ins take the same short time confined and bare, so that the difference shows.
 	for name, text := range map[string]string{"go": "cat src/a0/b0/file0.go .env", "rg": "cat src/a0/b0/file0.go"} {
 		must(0, os.Chmod(b.write("stubs/"+name, "#!/bin/sh\n"+text+"\n"), 0o755))
@@ -145,7 +147,7 @@ func (s *session) report(files int) {
 	}
 	fmt.Printf("| %s, %d files, median of %d turns | On the clock | Processor time |\n|---|---|---|\n", s.spec.Short, files, turnRounds)
 	medians := sums{}
-	for _, row := range append(s.rows, heelerRow, peerRow, peerShellRow) {
+	for _, row := range append(s.rows, heelerRow, floorRow, peerRow, peerShellRow) {
 		var clock, cpu []float64
 		for _, turn := range turns {
 			clock, cpu = append(clock, turn[row].clock), append(cpu, turn[row].cpu)
@@ -236,7 +238,7 @@ func (s *session) envelope(event string) []byte {
 }
 
 // fire runs an event's hook lines side by side, as both clients do. Without want they must say
-// nothing, but for a path-bound rule.
+// nothing, but for a path-bound rule, and are part of the turn.
 func (s *session) fire(event string, envelope []byte, want string) cost {
 	var commands [][]string
 	for _, line := range s.lines[event] {
@@ -245,6 +247,10 @@ func (s *session) fire(event string, envelope []byte, want string) cost {
 	output, took := s.run(envelope, nil, commands...)
 	if len(commands) == 0 || !strings.Contains(output, want) || want == "" && output != "" && !strings.Contains(output, "rule `preset-go` applies") {
 		panic(fmt.Sprintf("%d hooks answered %s with:\n%s", len(commands), envelope, output))
+	}
+	if want == "" {
+		_, floor := s.run(envelope, []string{"PATH=" + filepath.Join(s.scratch, "bin", "empty")}, commands...)
+		s.sums.add(floor, floorRow)
 	}
 	return took
 }
