@@ -16,6 +16,7 @@ import (
 
 	"heeler/internal/client"
 	"heeler/internal/client/registry"
+	"heeler/internal/fsys"
 	"heeler/internal/project"
 	"heeler/internal/version"
 )
@@ -189,7 +190,7 @@ func workingDir() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot tell the current folder: %w; change to one that exists", err)
 	}
-	return dir, nil
+	return fsys.Plain(dir), nil
 }
 
 // here describes the workstation for the project that the user is in.

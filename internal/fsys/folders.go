@@ -14,9 +14,18 @@ func Home(getenv func(string) string) string {
 	return getenv("HOME")
 }
 
+// Plain returns a path without what only spells it differently on Windows, such as \\?\ in
+// front or Git Bash's /c/. Elsewhere it returns the path as it is.
+func Plain(path string) string {
+	if runtime.GOOS != "windows" {
+		return path
+	}
+	return filepath.FromSlash(windowsForm("", path))
+}
+
 // Resolve returns an absolute path with its links resolved, as far as it exists.
 func Resolve(path string) string {
-	if path, _ = filepath.Abs(path); linkless(path) {
+	if path, _ = filepath.Abs(Plain(path)); linkless(path) {
 		return path
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {

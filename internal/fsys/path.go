@@ -10,7 +10,9 @@ const Unknown = "…"
 
 // Abs returns the clean, absolute form of a name that is used in dir. Links
 // stay as written, except where a ".." steps back out of one.
-func (v *View) Abs(dir, name string) string {
+func (v *View) Abs(dir, name string) string { return v.spelt(v.clean(dir, name)) }
+
+func (v *View) clean(dir, name string) string {
 	if v.Windows || hasDrive(name) {
 		name = windowsForm(dir, name)
 	}
@@ -73,12 +75,19 @@ func volume(name string) string {
 
 // windowsForm reduces the many spellings that Windows takes for one file to one.
 func windowsForm(dir, name string) string {
-	if len(name) >= 2 && name[0] == '/' && isLetter(name[1]) && (len(name) == 2 || name[2] == '/') {
-		name = name[1:2] + ":/" + name[2:] // as Git Bash writes a drive
+	// Git Bash, WSL and Cygwin each have a folder for the drives.
+	for _, drives := range [...]string{"/", "/mnt/", "/cygdrive/"} {
+		if rest, ok := strings.CutPrefix(name, drives); ok && rest != "" && isLetter(rest[0]) && (len(rest) == 1 || rest[1] == '/') {
+			name = rest[:1] + ":/" + rest[1:]
+		}
 	}
 	name = strings.ReplaceAll(name, `\`, "/")
 	for _, prefix := range [...]string{"//?/", "//./", "/??/"} {
-		name = strings.TrimPrefix(name, prefix)
+		if rest, ok := strings.CutPrefix(name, prefix); ok && Within(rest, "unc") {
+			name = "/" + rest[len("unc"):]
+		} else {
+			name = rest
+		}
 	}
 	name = driveForm(dir, name)
 	top := volume(name)
@@ -102,7 +111,7 @@ func windowsForm(dir, name string) string {
 // driveForm gives a drive to the paths that imply one.
 func driveForm(dir, name string) string {
 	lower := strings.ToLower(name)
-	for _, share := range [...]string{"//localhost/", "//127.0.0.1/", "unc/localhost/"} {
+	for _, share := range [...]string{"//localhost/", "//127.0.0.1/"} {
 		if rest, ok := strings.CutPrefix(lower, share); ok && len(rest) > 2 && rest[1:3] == "$/" {
 			return rest[:1] + ":" + name[len(share)+2:]
 		}
@@ -131,7 +140,7 @@ func (v *View) Resolve(name string) string {
 		return name
 	}
 	links := 0
-	return v.resolve(name, &links)
+	return v.spelt(v.resolve(name, &links))
 }
 
 func (v *View) resolve(name string, links *int) string {

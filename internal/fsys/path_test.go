@@ -16,6 +16,10 @@ func TestAbs(t *testing.T) {
 		{windows, "Q:/no/dir", `\\?\r:\a`, "R:/a"},
 		{windows, "Q:/no/dir", `\a`, "Q:/a"},
 		{windows, "Q:/no/dir", "/r/a", "R:/a"},
+		{windows, "Q:/no/dir", "/mnt/r/a", "R:/a"},
+		{windows, "Q:/no/dir", "/cygdrive/r", "R:/"},
+		{windows, "Q:/no/dir", `\\?\UNC\host\share\a`, "//host/share/a"},
+		{windows, "Q:/no/dir", `\\?\unc\localhost\r$\a`, "R:/a"},
 		{windows, "Q:/no/dir", "q:a", "Q:/no/dir/a"},
 		{windows, "Q:/no/dir", `\\host\share\..\a`, "//host/share/a"},
 	} {

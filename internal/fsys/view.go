@@ -4,8 +4,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -34,16 +32,8 @@ func (OS) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) 
 // Open implements FS.
 func (OS) Open(path string) (io.ReadCloser, error) { return os.Open(path) }
 
-// Readlink implements FS. A Windows short name, such as ENV~1, counts as a
-// link to the long one.
-func (OS) Readlink(path string) (string, error) {
-	if runtime.GOOS == "windows" && strings.Contains(filepath.Base(path), "~") {
-		if long, err := filepath.EvalSymlinks(path); err == nil && !strings.EqualFold(filepath.Base(long), filepath.Base(path)) {
-			return long, nil
-		}
-	}
-	return os.Readlink(path)
-}
+// Readlink implements FS.
+func (OS) Readlink(path string) (string, error) { return os.Readlink(path) }
 
 // View answers questions about one file system for the length of one call. It
 // remembers answers, and is not safe for concurrent use. Every path in it is
@@ -58,6 +48,8 @@ type View struct {
 
 	trusted []string
 	links   map[string]string
+	// names holds what spelt has learnt, by the path as it was given.
+	names map[string]string
 }
 
 // NewView returns a view of files, or of the real file system if that is nil.

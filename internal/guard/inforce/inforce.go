@@ -56,7 +56,7 @@ func At(dir string, getenv func(string) string) *Set {
 	resolved := fsys.Resolve(dir)
 	s.addRepositories(resolved)
 	// A start through a link keeps the policies above it as it is written.
-	if written, err := filepath.Abs(dir); err == nil && written != resolved {
+	if written, err := filepath.Abs(fsys.Plain(dir)); err == nil && written != resolved {
 		s.addRepositories(written)
 	}
 	if s.Personal == "" && s.Machine == "" {
