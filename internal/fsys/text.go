@@ -43,7 +43,7 @@ func WriteFile(name string, data []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(name), mode|mode&0o444>>2); err != nil {
 		return err
 	}
-	return atomicwriter.WriteFile(name, data, mode)
+	return Patiently(func() error { return atomicwriter.WriteFile(name, data, mode) })
 }
 
 // CutBOM decodes a file by its byte order mark. An editor of the text puts mark,

@@ -98,7 +98,7 @@ func (r *Repo) Ignored(paths []string) []string {
 		return nil
 	}
 	// Git would compare every path with every entry of its index.
-	cmd := Command(r.root, "-c", "core.excludesFile="+os.DevNull, "check-ignore", "--no-index", "-z", "--stdin")
+	cmd := Command(r.root, "-c", "core.excludesFile="+NoFile, "check-ignore", "--no-index", "-z", "--stdin")
 	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00"))
 	out, _ := cmd.Output()
 	return Split(out)

@@ -14,6 +14,9 @@ import (
 	"strings"
 )
 
+// NoFile is an empty file to git on every system. Not every git for Windows can read NUL.
+const NoFile = "/dev/null"
+
 // Command returns git with the arguments, to be run in dir without a pager, hook,
 // file monitor, signature check, fetch or optional lock. A command that looks at
 // the content of the working tree needs [Checkout.Command], which also turns off

@@ -172,7 +172,7 @@ func (u *Update) Apply(then func() error) error {
 
 // move renames a folder, if there is one.
 func move(from, to string) error {
-	if err := os.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
+	if err := fsys.Patiently(func() error { return os.Rename(from, to) }); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

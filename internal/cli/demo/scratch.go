@@ -56,7 +56,7 @@ func (s scratch) commit() error {
 		{"remote", "add", "origin", "https://example.com/shop.git"}, {"update-ref", "refs/remotes/origin/main", "HEAD"},
 	} {
 		cmd := git.Command(s.root, args...)
-		cmd.Env = append(cmd.Env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_COUNT=0")
+		cmd.Env = append(cmd.Env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+git.NoFile, "GIT_CONFIG_COUNT=0")
 		if _, err := git.Output(cmd); err != nil {
 			return fmt.Errorf("cannot make a scratch repository: %w", err)
 		}

@@ -4,8 +4,11 @@ import (
 	"context"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+
+	"heeler/internal/fsys"
 )
 
 // Change is a path whose entry differs between two states.
@@ -74,6 +77,9 @@ func (e Entry) inside(entries map[string]Entry, name string) Entry {
 // means everywhere.
 func within[Path ~string](name string, others []Path) bool {
 	return len(others) == 0 || slices.ContainsFunc(others, func(other Path) bool {
+		if runtime.GOOS == "windows" && fsys.Within(name, string(other)) {
+			return true // in any case
+		}
 		return other == "." || name == string(other) || strings.HasPrefix(name, string(other)+"/")
 	})
 }

@@ -180,7 +180,7 @@ func (s *Store) create() error {
 func (s *Store) git(dir string, args ...string) *exec.Cmd {
 	cmd := git.Command(dir, args...)
 	cmd.Env = append(cmd.Environ(), "GIT_DIR="+s.Dir, "GIT_WORK_TREE="+dir, "GIT_FLUSH=1",
-		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_COUNT=0")
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+git.NoFile, "GIT_CONFIG_COUNT=0")
 	return cmd
 }
 

@@ -142,7 +142,7 @@ func (p *pack) finish() error {
 	// The same objects may come again while a pruning is about to delete their
 	// earlier pack, so the name does not follow from them.
 	name := p.into.newPackName()
-	if err := os.Rename(p.file.Name(), name+".pack"); err != nil {
+	if err := fsys.Patiently(func() error { return os.Rename(p.file.Name(), name+".pack") }); err != nil {
 		return err
 	}
 	err := fsys.WriteFile(name+".idx", p.index(sum), 0o600)

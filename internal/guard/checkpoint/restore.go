@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"time"
 
@@ -163,11 +164,19 @@ func (r *restorer) remove(c Change) error {
 	if err := r.open(dir); err != nil {
 		return err
 	}
-	if err := r.root.Remove(c.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := r.displace(c, func() error { return r.root.Remove(c.Path) }); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	delete(r.modes, c.Path)
 	return nil
+}
+
+// displace removes or replaces what is at a path. Windows does neither to a read-only file.
+func (r *restorer) displace(c Change, do func() error) error {
+	if runtime.GOOS == "windows" && c.After.Kind == File && c.After.Mode&0o200 == 0 {
+		_ = r.root.Chmod(c.Path, 0o600) // if it matters, do says so
+	}
+	return fsys.Patiently(do)
 }
 
 func (r *restorer) write(c Change) error {
@@ -195,7 +204,7 @@ func (r *restorer) write(c Change) error {
 		err = r.root.Chmod(partial, c.Before.Mode)
 	}
 	if err == nil {
-		err = r.root.Rename(partial, c.Path)
+		err = r.displace(c, func() error { return r.root.Rename(partial, c.Path) })
 	}
 	if err != nil {
 		_ = r.root.Remove(partial)

@@ -101,7 +101,7 @@ func (s *Store) repository(top string) *repository {
 	r.ignore.command = func() *exec.Cmd {
 		exclude := excludeFile(top)
 		if _, err := os.Stat(exclude); err != nil {
-			exclude = os.DevNull
+			exclude = git.NoFile
 		}
 		return s.git(top, "-c", "core.excludesFile="+exclude, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
 	}

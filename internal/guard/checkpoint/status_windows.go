@@ -3,6 +3,8 @@ package checkpoint
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 )
 
 func readFolder(dir string, limit int) ([]status, error) {
@@ -12,11 +14,19 @@ func readFolder(dir string, limit int) ([]status, error) {
 	}
 	defer folder.Close()
 	infos, err := folder.Readdir(limit)
-	entries := make([]status, len(infos))
-	for i, info := range infos {
-		entries[i] = fromInfo(info)
+	entries := make([]status, 0, len(infos))
+	for _, info := range infos {
+		if nameable(info.Name()) {
+			entries = append(entries, fromInfo(info))
+		}
 	}
 	return entries, err
+}
+
+// nameable reports whether a name leads Windows to the file that has it. Git Bash and WSL
+// make others, such as "nul" or "a.", which lead to a device or to another file.
+func nameable(name string) bool {
+	return filepath.IsLocal(name) && strings.TrimRight(name, ". ") == name
 }
 
 // statusOf follows a link.

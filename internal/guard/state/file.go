@@ -66,22 +66,11 @@ func (s Store) write(name string, v any) error {
 	if info, err := os.Lstat(s.path(name)); err == nil && !info.Mode().IsRegular() {
 		_ = s.remove(name) // if it stays, the write says so
 	}
-	return patiently(func() error { return fsys.WriteFile(s.path(name), append(data, '\n'), 0o600) })
+	return fsys.WriteFile(s.path(name), append(data, '\n'), 0o600)
 }
 
 func (s Store) remove(name string) error {
-	return patiently(func() error { return os.RemoveAll(s.path(name)) })
-}
-
-// patiently retries, because Windows refuses to replace a file while a hook
-// is reading it.
-func patiently(change func() error) error {
-	err := change()
-	for try := 0; err != nil && try < 20; try++ {
-		time.Sleep(5 * time.Millisecond)
-		err = change()
-	}
-	return err
+	return fsys.Patiently(func() error { return os.RemoveAll(s.path(name)) })
 }
 
 // lock takes a lock that the system releases if the process dies.

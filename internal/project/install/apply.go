@@ -155,7 +155,7 @@ func changedError(name string) error {
 func unwritable(name string, err error) error {
 	return &settings.FileError{
 		Path: name, Cause: "cannot be written: " + fsys.Cause(err), Err: err,
-		Fix: "check its permissions and the free space, then run the command again",
+		Fix: fsys.WriteAdvice + ", then run the command again",
 	}
 }
 

@@ -221,9 +221,9 @@ func (t *transaction) writeTemp(w write) error {
 func (t *transaction) commit(w write) error {
 	err := t.step("commit", w.path)
 	if err == nil && w.After == nil {
-		err = os.Remove(w.path)
+		err = fsys.Patiently(func() error { return os.Remove(w.path) })
 	} else if err == nil {
-		err = os.Rename(tempName(w.path), w.path)
+		err = fsys.Patiently(func() error { return os.Rename(tempName(w.path), w.path) })
 	}
 	if err != nil {
 		return unwritable(w.Path, err)

@@ -75,7 +75,7 @@ func (w *workspace) populate() error {
 	case !slices.Contains(w.spec.Off, client.Guard):
 		return Duplicate(w.heeler, onPath)
 	case runtime.GOOS == "windows":
-		return os.WriteFile(strings.TrimSuffix(onPath, ".exe")+".cmd", []byte("@exit /w 0\r\n"), 0o755)
+		return os.WriteFile(strings.TrimSuffix(onPath, ".exe")+".cmd", []byte("@exit /b 0\r\n"), 0o755)
 	default:
 		return WriteProgram(onPath, "#!/bin/sh\ncat >/dev/null\n")
 	}
