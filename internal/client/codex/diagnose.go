@@ -19,8 +19,9 @@ func trusted(d *client.Checkup) bool {
 	}
 	d.Trusted(projectTrusted(d.User, d.W), d.User, "its settings, rules and hooks")
 	for _, entry := range d.User.Table("projects") {
-		parent := strings.TrimSuffix(entry.Name, string(filepath.Separator)) + string(filepath.Separator)
-		if entry.Name != d.W.Top && entry.Name != d.W.Main && strings.HasPrefix(d.W.Root, parent) && d.User.Text("projects", entry.Name, "trust_level") == "trusted" {
+		dir := asKey(d.W, entry.Name)
+		parent := strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
+		if dir != asKey(d.W, d.W.Top) && dir != asKey(d.W, d.W.Main) && strings.HasPrefix(asKey(d.W, d.W.Root), parent) && d.User.Text("projects", entry.Name, "trust_level") == "trusted" {
 			d.Add(finding.New(finding.Warning, "blanket-trust", "the parent folder %s is trusted; on Windows that is reported to trust every repository below it", entry.Name).
 				At(d.User.Path, d.User.Line("projects", entry.Name)).Fixed("Remove that entry, and trust projects one by one."))
 		}

@@ -21,11 +21,30 @@ func userConfig(w *client.Workstation) client.Config { return home.Config(w, use
 // projectTrusted follows Codex: the first of these folders with an entry decides.
 func projectTrusted(user client.Config, w *client.Workstation) bool {
 	for _, dir := range []string{w.Root, w.Top, strings.TrimSuffix(w.Main, strings.TrimPrefix(w.Root, w.Top))} {
-		if level := user.Text("projects", dir, "trust_level"); level != "" {
+		if level := trustLevel(user, w, dir); level != "" {
 			return level == "trusted"
 		}
 	}
 	return false
+}
+
+// trustLevel returns what the user's settings say of one folder.
+func trustLevel(user client.Config, w *client.Workstation, dir string) string {
+	level := user.Text("projects", dir, "trust_level")
+	for _, entry := range user.Table("projects") {
+		if level == "" && asKey(w, entry.Name) == asKey(w, dir) {
+			level = user.Text("projects", entry.Name, "trust_level")
+		}
+	}
+	return level
+}
+
+// asKey returns a folder as Codex compares it. On Windows it writes them in lower case itself.
+func asKey(w *client.Workstation, dir string) string {
+	if w.OS == "windows" {
+		return strings.ToLower(dir)
+	}
+	return dir
 }
 
 // lostBy says why Codex, started where the user is, does not find the project's files.
