@@ -66,6 +66,8 @@ type Effect struct {
 	Indirect bool
 	// Source is the part of the call that has this effect, for messages.
 	Source string
+	// Several is set where that is a whole script of several commands, as it is for PowerShell and cmd.
+	Several bool
 }
 
 // Unresolved reports whether part of the path or host is Unknown.

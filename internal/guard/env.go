@@ -28,8 +28,8 @@ type Env struct {
 	// Vars holds the variables that name folders, such as XDG_CONFIG_HOME. Any
 	// other inherited variable is unknown, so that no secret gets into a verdict.
 	Vars map[string]string
-	// Windows says that paths are spelt as on Windows, and that a script is
-	// PowerShell unless its call says otherwise.
+	// Windows says that paths are spelt as on Windows, and that a script whose
+	// call names no language may be in any.
 	Windows bool
 	// FS is the file system; nil is the real one.
 	FS fsys.FS
@@ -61,6 +61,9 @@ func SystemEnv() Env {
 		if dir := os.Getenv(name); filepath.IsAbs(dir) {
 			env.Vars[name] = dir
 		}
+	}
+	if env.Windows {
+		env.addWindows()
 	}
 	return env
 }

@@ -177,7 +177,7 @@ func (j *judge) explainSecretFile(_ *policy.Rule, stop *action.Stop) {
 		stop.Instead = "It sets " + strings.Join(keys, ", ") + "."
 	}
 	stop.Instead += " A program may load it, and you may add a line with >>. For a value, ask the user; don't try another route to it."
-	if word := j.shellWord(e.Path); word != "" && j.call.Dialect != action.PowerShell && j.call.Dialect != action.Cmd && !j.hasVersion1Secrets() {
+	if word := j.shellWord(e.Path); word != "" && j.Env.dialect(j.call) == action.POSIX && !j.hasVersion1Secrets() {
 		stop.Suggested = "set -a; . " + word + "; set +a; YOUR_COMMAND"
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +52,9 @@ type Case struct {
 	Rule string `json:"rule"`
 }
 
+// hasLinks is false where few users may make a link, and wine only pretends to.
+const hasLinks = runtime.GOOS != "windows"
+
 // Harm returns the calls that are labelled for version 2.
 func Harm(tb testing.TB) []Case {
 	tb.Helper()
@@ -60,7 +64,7 @@ func Harm(tb testing.TB) []Case {
 // Cases returns the sample calls.
 func Cases(tb testing.TB) []Case {
 	tb.Helper()
-	return Decode(tb, calls)
+	return slices.DeleteFunc(Decode(tb, calls), func(c Case) bool { return !hasLinks && c.Kind == "miss-symlink" })
 }
 
 // Decode reads cases from JSON Lines.
@@ -101,7 +105,7 @@ func New(tb testing.TB) Fixture {
 	}
 	f.Write(tb, ".gitignore", ".env\n.env.local\n*.key\nsecrets/\nbuild/\nnode_modules/\n")
 	for link, target := range map[string]string{"notes.lnk": ".env", "cfg": "config"} {
-		if err := os.Symlink(target, filepath.Join(f.Root, link)); err != nil {
+		if err := os.Symlink(target, filepath.Join(f.Root, link)); err != nil && hasLinks {
 			tb.Skipf("the fixture needs symbolic links: %v", err)
 		}
 	}

@@ -40,7 +40,9 @@ func (j Judgement) Refusal(conversation string) string {
 	lines := []string{"heeler: " + head + ": " + first.Cause, strings.Join(slices.DeleteFunc(advice, func(s string) bool { return s == "" }), " ")}
 	// One answer covers all that is in the way, so that a second try is not stopped by the next thing.
 	for i, stop := range stops {
-		if !slices.ContainsFunc(stops[:i], func(s action.Stop) bool { return s.Rule == stop.Rule || s.Effect.Source == stop.Effect.Source }) && i > 0 {
+		if !slices.ContainsFunc(stops[:i], func(s action.Stop) bool {
+			return s.Rule == stop.Rule || s.Effect.Source == stop.Effect.Source && !s.Effect.Several
+		}) && i > 0 {
 			lines = append(lines, "Also stopped, by "+stop.Rule+": "+stop.Cause)
 		}
 	}
@@ -58,7 +60,7 @@ func (j Judgement) compound() bool {
 		}
 		return e.Source
 	}
-	return slices.ContainsFunc(j.Effects, func(e action.Effect) bool { return part(e) != "" && part(e) != part(j.Effects[0]) })
+	return slices.ContainsFunc(j.Effects, func(e action.Effect) bool { return e.Several || part(e) != "" && part(e) != part(j.Effects[0]) })
 }
 
 // Grants returns the commands that answer the stops. Under version 2 one answers

@@ -10,7 +10,7 @@ import (
 func (in *interpreter) emit(effect action.Effect) {
 	// Behind a runner only commands are judged, the hosts that they name, and a wipe.
 	if in.spend(1) && (!in.indirect || effect.Path == "" || in.wipes(effect)) {
-		effect.Source = withoutSets(in.source)
+		effect.Source, effect.Several = withoutSets(in.source), in.several
 		in.effects = append(in.effects, effect)
 	}
 }

@@ -78,6 +78,8 @@ type interpreter struct {
 	text, source string
 	// translated is set while text is not what the agent wrote.
 	translated bool
+	// several is set where source is a whole script of several commands.
+	several bool
 	streams
 	following
 	// substituted holds the effects of expanding the present command's words.
@@ -188,12 +190,15 @@ func (in *interpreter) capture(f func()) string {
 // dialect reads text in any of the command languages.
 func (in *interpreter) dialect(text string, dialect action.Dialect, s scope) {
 	translate := windows.PowerShell
+	if dialect == "" && in.Disk.Windows {
+		dialect = windows.Dialect(text)
+	}
 	switch {
 	case in.stopped:
 		return
 	case dialect == action.Cmd:
 		translate = windows.Cmd
-	case dialect == action.POSIX, dialect == "" && !in.Disk.Windows:
+	case dialect == action.POSIX, dialect == "":
 		in.script(text, s)
 		return
 	}
@@ -203,7 +208,7 @@ func (in *interpreter) dialect(text string, dialect action.Dialect, s scope) {
 		return
 	}
 	if in.source == "" {
-		in.source = text
+		in.source, in.several = text, windows.Several(text)
 	}
 	outer := in.dotGlob
 	in.dotGlob = true

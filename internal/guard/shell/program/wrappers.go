@@ -4,7 +4,8 @@ package program
 var wrapperRows = []row{
 	{"env", "command", "-u,--unset= -C,--chdir=chdir -S,--split-string=script -i,--ignore-environment", "as:env"},
 	{"printenv", "text...", "", "as:env"},
-	{"cross-env|nohup|setsid|builtin|unbuffer|chronic|caffeinate|busybox|shx|winpty|noglob|nocorrect|proxychains|proxychains4|torsocks|fakeroot|catchsegv|valgrind|arch|wsl|corepack", "command", "", ""},
+	{"cross-env|nohup|setsid|builtin|unbuffer|chronic|caffeinate|busybox|shx|winpty|noglob|nocorrect|proxychains|proxychains4|torsocks|fakeroot|catchsegv|valgrind|arch|corepack", "command", "", ""},
+	{"wsl", "command", "-d,--distribution= -u,--user= --cd=chdir", ""},
 	{"command", "command", "-v:lists -V:lists", ""},
 	{"exec", "command", "-a=", ""},
 	{"time|gtime", "command", "-f,--format= -o,--output=write", ""},

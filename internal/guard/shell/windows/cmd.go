@@ -1,6 +1,7 @@
 package windows
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,7 @@ import (
 func Cmd(line string) (posix string, ok bool) {
 	var b strings.Builder
 	operator := ""
+	line = strings.NewReplacer("^\r\n", "", "^\n", "").Replace(line)
 	for rest := line; rest != ""; {
 		var words []word
 		var redirects, next string
@@ -98,16 +100,19 @@ func cmdStatement(words []word) string {
 	if len(words) == 0 {
 		return ":"
 	}
-	name, args := strings.TrimPrefix(words[0].keyword(), "@"), words[1:]
+	if posix := shortCd(words); posix != "" {
+		return posix
+	}
+	if i := slices.IndexFunc(words, func(w word) bool { return w.keyword() == "else" }); i > 0 && words[0].keyword() == "if" {
+		return braces(cmdStatement(words[:i]) + "\n" + cmdStatement(words[i+1:]))
+	}
+	name, args := builtinName(words)
 	paths, has := slashOptions(args)
 	switch {
 	case name == "if":
 		return cmdIf(args)
 	case name == "for":
-		in := slices.IndexFunc(args, func(w word) bool { return w.keyword() == "in" })
-		if do := slices.IndexFunc(args, func(w word) bool { return w.keyword() == "do" }); 0 < in && in < do {
-			return "for " + variableName(args[in-1]) + " in" + render(args[in+1:do], word.path) + "; do " + cmdStatement(args[do+1:]) + "; done"
-		}
+		return cmp.Or(cmdFor(args), native(words))
 	case oneOf(name, "call start"):
 		return cmdStatement(slices.DeleteFunc(args, func(w word) bool { return len(w.parts) == 0 || oneOf(w.keyword(), "/b /wait /min") }))
 	case name == "set" && len(args) == 1 && !strings.ContainsAny(args[0].literal(), "=/"):
@@ -134,10 +139,75 @@ func cmdStatement(words []word) string {
 		{"md mkdir", "mkdir --"}, {"cd chdir", "cd"}, {"dir", "ls --"},
 	} {
 		if oneOf(name, builtin.names) {
-			return builtin.posix + render(paths, word.path)
+			return builtin.posix + render(fileList(paths, name), word.path)
 		}
 	}
 	return native(words)
+}
+
+// builtinName returns a command's name and arguments. Those built into cmd need no space before an option.
+func builtinName(words []word) (string, []word) {
+	name := strings.TrimPrefix(words[0].keyword(), "@")
+	if first, options, attached := strings.Cut(name, "/"); attached && oneOf(first, "rd rmdir del erase dir copy move cd") {
+		return first, append([]word{{parts: []part{{text: "/" + options}}}}, words[1:]...)
+	}
+	return name, words[1:]
+}
+
+// fileList parts names at the marks that cmd takes for spaces, and that join the sources of a copy.
+func fileList(paths []word, command string) (list []word) {
+	for _, w := range paths {
+		if w.keyword() == "" || w.parts[0].expands {
+			list = append(list, w)
+			continue
+		}
+		for name := range strings.FieldsFuncSeq(w.literal(), func(r rune) bool { return r == ',' || r == ';' || r == '+' && command == "copy" }) {
+			list = append(list, word{parts: []part{{text: name}}})
+		}
+	}
+	return list
+}
+
+// shortCd translates "cd..", "cd\" and the change of drive "D:", which both shells have.
+func shortCd(words []word) string {
+	name := words[0].keyword()
+	switch {
+	case len(words) > 1:
+	case strings.HasPrefix(name, "cd..") || strings.HasPrefix(name, `cd\`):
+		return "cd " + word{parts: []part{{text: words[0].literal()[2:]}}}.path()
+	case len(name) == 2 && name[1] == ':' && 'a' <= name[0] && name[0] <= 'z':
+		return "cd " + name
+	}
+	return ""
+}
+
+// cmdFor translates a loop. With /f it goes over the lines of files, or of a command in single quotes.
+func cmdFor(args []word) string {
+	in := slices.IndexFunc(args, func(w word) bool { return w.keyword() == "in" })
+	do := slices.IndexFunc(args, func(w word) bool { return w.keyword() == "do" })
+	if in <= 0 || do <= in+1 {
+		return ""
+	}
+	set := args[in+1 : do]
+	values := render(set, word.path)
+	if args[0].keyword() == "/f" && !set[0].quoted {
+		values = " $( cat --" + values + ")"
+		if strings.HasPrefix(set[0].literal(), "'") {
+			values = " $( " + braces(cmdStatement(withoutQuotes(set))) + ")"
+		}
+	}
+	return "for " + variableName(args[in-1]) + " in" + values + "; do " + cmdStatement(args[do+1:]) + "; done"
+}
+
+func withoutQuotes(words []word) (plain []word) {
+	for _, w := range words {
+		w.parts = slices.Clone(w.parts)
+		for i, p := range w.parts {
+			w.parts[i].text = strings.Trim(p.text, "'")
+		}
+		plain = append(plain, w)
+	}
+	return plain
 }
 
 func cmdIf(args []word) string {
@@ -170,6 +240,11 @@ func slashOptions(args []word) (paths []word, has func(option string) bool) {
 	return paths, func(option string) bool { return strings.Contains(options, option+"/") }
 }
 
+func changesAccess(w word) bool {
+	option, _, _ := strings.Cut(w.keyword(), ":")
+	return oneOf(option, "/grant /deny /remove /reset /setowner /inheritance")
+}
+
 // native translates a program that both shells start alike.
 func native(words []word) string {
 	paths, has := slashOptions(words[1:])
@@ -184,6 +259,10 @@ func native(words []word) string {
 		return textSearch(paths, has("/m"), has("/v"))
 	case name == "xcopy" && len(paths) > 1:
 		return "cp -r --" + render(paths[:2], word.path)
+	case name == "icacls" && len(paths) > 0 && slices.ContainsFunc(words, changesAccess):
+		return "chmod" + map[bool]string{true: " -R"}[has("/t")] + " 700 " + paths[0].path()
+	case name == "takeown" && len(paths) > 0:
+		return "chown" + map[bool]string{true: " -R"}[has("/r")] + " user " + paths[0].path()
 	case name == "robocopy" && len(paths) > 1:
 		mirrors := ""
 		if (has("/mir") || has("/purge")) && !has("/l") {

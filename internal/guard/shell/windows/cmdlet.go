@@ -21,17 +21,17 @@ func bind(args []word, positions ...string) parameters {
 	p := parameters{}
 	var unnamed [][]word
 	for len(args) > 0 {
-		name, isName := strings.CutPrefix(args[0].keyword(), "-")
-		if isName && name != "" {
-			short, value, attached := strings.Cut(name, ":")
+		if short, value, attached := args[0].parameter(); short != "" {
 			name, isSwitch := fullName(short)
-			if args = args[1:]; attached || isSwitch || len(args) == 0 || strings.HasPrefix(args[0].keyword(), "-") {
-				if value != "false" {
-					p[name] = []word{{parts: []part{{text: value}}}}
+			switch args = args[1:]; {
+			case attached && value.keyword() == "false":
+			case attached || isSwitch || len(args) == 0 || strings.HasPrefix(args[0].keyword(), "-"):
+				for p[name] = []word{value}; len(args) > 0 && args[0].listed; args = args[1:] {
+					p[name] = append(p[name], args[0])
 				}
-				continue
+			default:
+				p[name], args = nextValue(args)
 			}
-			p[name], args = nextValue(args)
 			continue
 		}
 		var value []word
@@ -47,6 +47,19 @@ func bind(args []word, positions ...string) parameters {
 		p[""] = append(p[""], value...)
 	}
 	return p
+}
+
+// parameter returns the name in a word such as -Force or -Path:"$HOME", and what follows the colon.
+func (w word) parameter() (name string, value word, attached bool) {
+	if len(w.parts) == 0 || w.parts[0].expands || !strings.HasPrefix(w.parts[0].text, "-") {
+		return "", word{}, false
+	}
+	name, rest, attached := strings.Cut(w.parts[0].text[1:], ":")
+	if !attached && w.keyword() == "" {
+		return "", word{}, false
+	}
+	value = word{parts: append([]part{{text: rest}}, w.parts[1:]...), quoted: w.quoted}
+	return strings.ToLower(name), value, attached
 }
 
 func fullName(short string) (name string, isSwitch bool) {
@@ -108,11 +121,13 @@ func (pipe *pipeline) on(p parameters, command, after string) string {
 	return command + " --" + p.paths("path") + p.paths("") + after
 }
 
+const verbs = "Add Clear Copy Get Invoke Move New Out Remove Rename Select Set Start Write"
+
 // StartsWithCmdlet reports whether text begins with a name such as Get-Content.
 func StartsWithCmdlet(script string) bool {
 	name, _, _ := strings.Cut(strings.TrimSpace(script), " ")
 	verb, _, paired := strings.Cut(name, "-")
-	return paired && slices.Contains(strings.Fields("Add Clear Copy Get Invoke Move New Out Remove Rename Select Set Start Write"), verb)
+	return paired && slices.Contains(strings.Fields(verbs), verb)
 }
 
 // cmdlet translates a cmdlet or its alias, and returns "" for anything else.
@@ -185,6 +200,25 @@ func newItem(p parameters) string {
 		return p.others("tee --" + path)
 	}
 	return p.others("tee -a --" + path)
+}
+
+// joined prints the parts of a path as one.
+func joined(parts []word) string {
+	texts := make([]string, len(parts))
+	for i, w := range parts {
+		texts[i] = w.path()
+	}
+	return "echo " + strings.Join(texts, "/")
+}
+
+// newObject translates the making of a reader or a writer of a file.
+func newObject(args []word) string {
+	p := bind(args, "typename", "argumentlist")
+	values := p["argumentlist"]
+	if len(values) == 1 && len(values[0].items) > 0 {
+		values = values[0].items
+	}
+	return stream(strings.ToLower(render(p["typename"], word.literal)), values)
 }
 
 // listing translates Get-ChildItem.
@@ -281,7 +315,9 @@ func otherCmdlet(name string, args []word) string {
 	case name == "test-path":
 		return "test -e" + p.paths("path")
 	case name == "join-path":
-		return "echo" + p.paths("path") + "/" + strings.TrimSpace(p.paths("childpath"))
+		return joined(slices.Concat(p["path"], p["childpath"], p[""]))
+	case name == "new-object" && len(args) > 1:
+		return newObject(args)
 	case oneOf(name, "resolve-path convert-path"):
 		return "echo" + p.paths("path")
 	case oneOf(name, "write-output write echo write-host write-error write-warning throw"):

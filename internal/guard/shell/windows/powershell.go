@@ -5,7 +5,8 @@ import "strings"
 // PowerShell translates a PowerShell script. It reports false if the script is
 // nested too deeply.
 func PowerShell(script string) (posix string, ok bool) {
-	p := &psParser{src: script}
+	// PowerShell takes typographic quotes for plain ones.
+	p := &psParser{src: strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`).Replace(script)}
 	posix, _ = p.statements(0)
 	return posix, !p.tooDeep
 }
@@ -173,6 +174,9 @@ func (p *psParser) word(first bool) word {
 		w.add(p.src[p.at : p.at+1])
 		p.at++
 		return w
+	}
+	if p.accept("–") || p.accept("—") {
+		w.add("-")
 	}
 	p.bare(&w, first)
 	return w

@@ -1,6 +1,7 @@
 package windows
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -128,6 +129,9 @@ func method(name string, arguments word) string {
 	if posix := variableMethod(name, args); posix != "" {
 		return braces(": " + arguments.text() + "; " + posix)
 	}
+	if posix := cmp.Or(pathMethod(class, name, args), stream(class, args)); posix != "" {
+		return posix
+	}
 	if len(args) == 0 || !strings.HasSuffix(class, "io.file") && !strings.HasSuffix(class, "io.directory") {
 		return `echo "$UNKNOWN_"` + arguments.text()
 	}
@@ -151,12 +155,49 @@ func method(name string, arguments word) string {
 	return braces(blocks(args[1:]) + "; " + verb + render(args[:1], word.path))
 }
 
+// pathMethod translates the calls of .NET that make a path.
+func pathMethod(class, name string, args []word) string {
+	isPath := strings.HasSuffix(class, "io.path")
+	switch {
+	case isPath && oneOf(name, "combine join getfullpath"):
+		return joined(args)
+	case isPath && name == "gettemppath":
+		return `echo "$TEMP/"`
+	case name == "getfolderpath" && len(args) > 0:
+		folder := strings.ToLower(args[0].literal())
+		for _, known := range [...]struct{ name, path string }{
+			{"userprofile", "$USERPROFILE"}, {"localapplicationdata", "$LOCALAPPDATA"}, {"applicationdata", "$APPDATA"},
+			{"mydocuments", "$USERPROFILE/Documents"}, {"desktop", "$USERPROFILE/Desktop"},
+		} {
+			if folder == known.name || strings.HasSuffix(folder, "::"+known.name) {
+				return `echo "` + known.path + `"`
+			}
+		}
+	}
+	return ""
+}
+
+// stream translates the making of a StreamReader or a StreamWriter.
+func stream(class string, args []word) string {
+	switch {
+	case len(args) == 0 || args[0].literal() == "":
+	case strings.HasSuffix(class, "io.streamreader"):
+		return "cat --" + render(args[:1], word.path)
+	case strings.HasSuffix(class, "io.streamwriter"):
+		return "tee --" + render(args[:1], word.path)
+	}
+	return ""
+}
+
 // call translates a cmdlet or a program.
 func (pipe *pipeline) call(words []word) string {
 	if len(words) == 0 {
 		return ":"
 	}
 	name := strings.ToLower(words[0].literal())
+	if posix := shortCd(words); posix != "" {
+		return posix
+	}
 	if posix := pipe.cmdlet(name[strings.LastIndexByte(name, '\\')+1:], words[1:]); posix != "" {
 		return posix
 	}

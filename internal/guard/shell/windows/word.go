@@ -74,7 +74,11 @@ func (w word) text() string { return w.render(func(s string) string { return s }
 
 // path renders the word as a file name, with slashes and live wildcards.
 func (w word) path() string {
-	text := w.render(strings.NewReplacer(`\`, "/", "*", "'*'", "?", "'?'").Replace)
+	text := w.render(strings.NewReplacer(`\\?\`, "//?/", `\`, "/", "*", "'*'", "?", "'?'").Replace)
+	// PowerShell may name the provider of a path, and prints it so.
+	if i := strings.Index(text, "::"); i > 0 && strings.HasSuffix(strings.ToLower(text[:i]), "filesystem") {
+		text = "'" + text[i+2:]
+	}
 	if rest, ok := strings.CutPrefix(text, "'~"); ok && (strings.HasPrefix(rest, "/") || rest == "'") {
 		return `"$HOME"'` + rest
 	}
