@@ -32,6 +32,7 @@ func scriptParams(dir string) testscript.Params {
 		Dir: dir, RequireExplicitExec: true, Setup: setup,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "call": call, "replace": replace, "append": appendLines, "commit": commit, "snapshot": snapshot,
+			"hold": hold, "release": release,
 		},
 	}
 }
@@ -47,6 +48,7 @@ func setup(env *testscript.Env) error {
 	} {
 		env.Setenv(name, value)
 	}
+	env.Values[heldFile{}] = new(*os.File)
 	env.Cd = filepath.Join(env.WorkDir, "repo")
 	return errors.Join(os.MkdirAll(home, 0o755), os.MkdirAll(env.Cd, 0o755))
 }
@@ -74,7 +76,7 @@ func call(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	own, _, _ := strings.Cut(ts.Getenv("PATH"), string(filepath.ListSeparator))
 	cmd := exec.Command(filepath.Join(own, "heeler"), strings.Fields("hook codex "+ts.Getenv("FLAG"))...)
-	for _, name := range []string{"HOME", "USERPROFILE", "HEELER_STATE_DIR", "CODEX_HOME", "PATH"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "HEELER_STATE_DIR", "CODEX_HOME", "PATH", "LOCALAPPDATA", "APPDATA", "SystemRoot"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = ts.MkAbs("."), bytes.NewReader(client.Object(fields...)), ts.Stdout(), ts.Stderr()
@@ -105,6 +107,20 @@ func commit(ts *testscript.TestScript, _ bool, _ []string) {
 	}
 	ts.Check(ts.Exec("git", "add", "--all"))
 	ts.Check(ts.Exec("git", "commit", "--quiet", "--allow-empty", "--message", "Test"))
+}
+
+// hold FILE keeps a file open until release, as an editor does.
+func hold(ts *testscript.TestScript, _ bool, args []string) {
+	file, err := os.Open(ts.MkAbs(args[0]))
+	ts.Check(err)
+	*ts.Value(heldFile{}).(**os.File) = file
+	ts.Defer(func() { _ = file.Close() })
+}
+
+type heldFile struct{}
+
+func release(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Check((*ts.Value(heldFile{}).(**os.File)).Close())
 }
 
 // snapshot DIR FILE writes every name and byte below a folder to a file.

@@ -33,9 +33,15 @@ var Root = sync.OnceValue(func() string {
 
 var start, _ = os.Getwd()
 
+// BinaryVariable names a heeler that is built already, for tests that run where Go is not installed.
+const BinaryVariable = "HEELER_TEST_BINARY"
+
 // built goes to one place for all test packages, so that it is linked once and
 // no package has to clean up.
 var built = sync.OnceValues(func() (string, error) {
+	if binary := os.Getenv(BinaryVariable); binary != "" {
+		return binary, nil
+	}
 	dir := filepath.Join(Root(), ".cache", "test")
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
