@@ -10,5 +10,5 @@ func linkless(path string) bool {
 	if err == nil {
 		_ = unix.Close(fd)
 	}
-	return err == nil || err == unix.ENOENT //nolint:errorlint // it is never wrapped
+	return err == nil || err == unix.ENOENT
 }

@@ -82,7 +82,7 @@ func (s *session) withEntered(found []fsys.Entry, folders []byte) []fsys.Entry {
 			case entry.Name() == ".git" || checkpoint.Dependencies(entry.Name()):
 				return fs.SkipDir
 			}
-			return nil
+			return nil //nolint:nilerr // the rest is still listed
 		})
 	}
 	return found
