@@ -237,7 +237,7 @@ func (h *Hooks) find(files Files, name string, user bool) (Hook, error) {
 	guard, file := h.Guard(user), ReadConfig(files, name)
 	if h.Define == nil {
 		// A client skips a plugin that it cannot load, so no other text will do.
-		if !slices.ContainsFunc(guard.forms(), func(form Handler) bool { return meaning.Same(name, file.Data, []byte(h.Whole([]Handler{form}))) }) {
+		if file.Data == nil || !slices.ContainsFunc(guard.forms(), func(form Handler) bool { return meaning.Same(name, file.Data, []byte(h.Whole([]Handler{form}))) }) {
 			return Hook{}, fmt.Errorf("%s is missing, or not as Heeler generates it", name)
 		}
 		return Hook{name, guard.Shim.POSIX(), guard.Shim.PowerShell()}, nil

@@ -76,7 +76,7 @@ func (p *Project) Renderings() ([]client.Rendering, error) {
 		return renderings, nil
 	}
 	errs := make([]error, len(p.Packs))
-	p.eachPack(func(i int, pack client.Pack) { renderings[i], errs[i] = pack.Render(&p.Project) })
+	p.EachPack(func(i int, pack client.Pack) { renderings[i], errs[i] = pack.Render(&p.Project) })
 	var generated []string
 	for i, pack := range p.Packs {
 		if errs[i] != nil {
@@ -88,7 +88,7 @@ func (p *Project) Renderings() ([]client.Rendering, error) {
 	}
 	slices.Sort(generated)
 	generated = slices.Compact(generated)
-	p.eachPack(func(i int, pack client.Pack) {
+	p.EachPack(func(i int, pack client.Pack) {
 		r := &renderings[i]
 		if pack.RenderSandbox != nil {
 			box := pack.RenderSandbox(&p.Project, generated)
@@ -102,8 +102,8 @@ func (p *Project) Renderings() ([]client.Rendering, error) {
 	return renderings, nil
 }
 
-// eachPack works on all packs at once. They only read the project.
-func (p *Project) eachPack(work func(i int, pack client.Pack)) {
+// EachPack works on all packs at once. They only read the project.
+func (p *Project) EachPack(work func(i int, pack client.Pack)) {
 	var group sync.WaitGroup
 	for i, pack := range p.Packs {
 		group.Go(func() { work(i, pack) })

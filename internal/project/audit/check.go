@@ -44,7 +44,9 @@ func Check(root string, o Options) ([]finding.Finding, *project.Project) {
 		}
 		return []finding.Finding{unreadable(err)}, nil
 	}
-	findings := append(written(p, o.Now), Generated(p)...)
+	generated := make(chan []finding.Finding, 1)
+	go func() { generated <- Generated(p) }()
+	findings := append(written(p, o.Now), <-generated...)
 	if o.Whole {
 		findings = slices.Concat(findings, Ungoverned(p), checkBelow(p, o))
 	}

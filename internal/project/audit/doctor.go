@@ -116,13 +116,13 @@ func (r *Report) clients(p *project.Project, confining []*policy.Policy, w *clie
 // Untrusted returns the clients that would skip the project's protection here
 // until heeler trust has run.
 func Untrusted(p *project.Project, w *client.Workstation) []string {
-	var names []string
-	for _, pack := range p.Packs {
+	names := make([]string, len(p.Packs))
+	p.EachPack(func(i int, pack client.Pack) {
 		if slices.ContainsFunc(pack.Diagnose(&p.Project, w).Findings, func(f finding.Finding) bool { return f.Code == client.Untrusted }) {
-			names = append(names, pack.Name())
+			names[i] = pack.Name()
 		}
-	}
-	return names
+	})
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
 func guardBinary(pol *policy.Policy, w *client.Workstation) []finding.Finding {

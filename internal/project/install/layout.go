@@ -29,16 +29,19 @@ func (s *slot) seeThrough(name string, found, wanted []byte, hash string) string
 	return hash
 }
 
-// noteMeaning keeps what the wanted text says, for when it is wanted no longer.
-func (p *planner) noteMeaning(s *slot, name string, wanted []byte) {
-	if !p.want.Meanings || !s.wanted {
-		return
-	}
+// recallMeaning takes what the wanted text says from the lock file, if that knows the text.
+func (p *planner) recallMeaning(s *slot) {
 	for _, r := range s.locked {
-		if r.Hash == s.hash && r.Meaning != "" {
+		if p.want.Meanings && s.wanted && r.Hash == s.hash && r.Meaning != "" {
 			s.meaning = r.Meaning
 			return
 		}
 	}
-	s.meaning = p.digests.Of(name, wanted)
+}
+
+// noteMeaning keeps what the wanted text says, for when it is wanted no longer.
+func (p *planner) noteMeaning(s *slot, name, wanted string) {
+	if p.want.Meanings && s.wanted && s.meaning == "" {
+		s.meaning = p.digests.Of(name, []byte(wanted))
+	}
 }

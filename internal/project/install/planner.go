@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"heeler/internal/fsys"
 	"heeler/internal/settings"
@@ -138,7 +139,10 @@ func (p *planner) newMode() fs.FileMode {
 // editTargets works out each file's new content. Whatever goes comes first, so
 // that a file can pass from one kind of entry to another.
 func (p *planner) editTargets() error {
-	_ = inParallel(p.targets, p.digestWhole) // it cannot fail
+	_ = inParallel(p.targets, p.hashWhole) // neither can fail
+	var digesting sync.WaitGroup
+	defer digesting.Wait()
+	digesting.Go(func() { _ = inParallel(p.targets, p.digestWhole) })
 	for _, t := range p.targets {
 		stages := []func(*target) error{p.editWhole, p.editBlock, p.editSettings}
 		switch {

@@ -76,13 +76,22 @@ func (p *planner) editWhole(t *target) error {
 	return nil
 }
 
-// digestWhole notes what the wanted text of a File is and says. It touches no other target.
+// hashWhole notes the hash of each File's wanted text. It touches no other target.
+func (p *planner) hashWhole(t *target) error {
+	for _, s := range t.slotsOf(settings.File) {
+		if s.wanted || s.former {
+			s.hash = hashFile(t.rel, []byte(s.entry.Text))
+			p.recallMeaning(s)
+		}
+	}
+	return nil
+}
+
+// digestWhole notes what each File's wanted text says, which only the next lock needs.
+// It reads nothing that an edit changes, and so runs beside the edits.
 func (p *planner) digestWhole(t *target) error {
 	for _, s := range t.slotsOf(settings.File) {
-		if text := []byte(s.entry.Text); s.wanted || s.former {
-			s.hash = hashFile(t.rel, text)
-			p.noteMeaning(s, t.rel, text)
-		}
+		p.noteMeaning(s, t.rel, s.entry.Text)
 	}
 	return nil
 }
@@ -184,7 +193,8 @@ func (p *planner) editBlock(t *target) error {
 		if s.wanted || s.former {
 			s.hash = hashBlock(text)
 		}
-		p.noteMeaning(s, t.rel, []byte(text))
+		p.recallMeaning(s)
+		p.noteMeaning(s, t.rel, text)
 		seen := sight{present: doc.Found(), marked: doc.Signed()}
 		if seen.present {
 			seen.hash, s.line = s.seeThrough(t.rel, []byte(doc.Content()), []byte(text), hashBlock(doc.Content())), doc.Line()

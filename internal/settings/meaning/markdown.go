@@ -2,13 +2,9 @@ package meaning
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/token"
 	"github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/renderer/html"
@@ -62,22 +58,4 @@ func page(text []byte) (said []byte, ok bool) {
 		said = append(said, strings.Join(strings.Fields(p.spaced.Replace(prose)), " ")+"\x00"+code+"\x00"...)
 	}
 	return said, true
-}
-
-// maxYAML is far above any front matter, and bounds how deep the parser goes.
-const maxYAML = 16 << 10
-
-func yamlValue(text []byte) ([]byte, bool) {
-	if len(text) > maxYAML {
-		return nil, false
-	}
-	if value, ok := plainJSON(string(text)); ok {
-		return append(value, letters(text)...), true
-	}
-	// Heeler writes no alias, and a few of them can stand for gigabytes.
-	if slices.ContainsFunc(lexer.Tokenize(string(text)), func(t *token.Token) bool { return t.Type == token.AliasType }) {
-		return nil, false
-	}
-	value, err := yaml.YAMLToJSON(text)
-	return append(value, letters(text)...), err == nil
 }
