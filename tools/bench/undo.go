@@ -70,13 +70,22 @@ func (b *bench) checkpoints(files int) {
 
 	status = &subject{name: status.name, dir: root, args: status.args, want: status.want}
 	later, turns := hook("A turn's first writing call, one file changed", root, ""), 0
-	later.prepare = func() {
-		turns++
-		b.write("tree/src/a0/b0/file0.go", strconv.Itoa(turns))
-		later.stdin = client.Object("hook_event_name", "PreToolUse", "session_id", strconv.Itoa(turns), "cwd", root,
+	script := func(event string) []byte {
+		return client.Object("hook_event_name", event, "session_id", strconv.Itoa(turns), "cwd", root,
 			"tool_name", "Bash", "tool_input", client.Object("command", "./build.sh"))
 	}
+	// Until a script returns, every event looks for what it changed, which is restoring's cost.
+	returned := func() {
+		b.once(&subject{name: "After the script", dir: root, args: later.args, stdin: script("PostToolUse")})
+	}
+	later.prepare = func() {
+		returned()
+		turns++
+		b.write("tree/src/a0/b0/file0.go", strconv.Itoa(turns))
+		later.stdin = script("PreToolUse")
+	}
 	reading, inSmall := hook("A reading call", root, plainCall), hook("A reading call among a few files", small, plainCall)
+	reading.prepare, inSmall.prepare = returned, returned
 	b.measure(15, status, later, reading, inSmall)
 	// A checkpoint that failed would be quick too.
 	if taken := len(stores()); taken != turns+1 {
