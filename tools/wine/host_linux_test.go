@@ -52,7 +52,7 @@ func (p *prefix) answer(conn net.Conn, key string) {
 	}
 	cmd := p.hostCommand(r)
 	var folders bytes.Buffer
-	if cmd.Stdout, cmd.Stderr = out.Writer(bridge.Out), out.Writer(bridge.Err); slices.Contains(r.Args, "rev-parse") {
+	if cmd.Stdout, cmd.Stderr = out.Writer(bridge.Out), out.Writer(bridge.Err); slices.Contains(r.Args, "rev-parse") || slices.Contains(r.Args, "worktree") {
 		cmd.Stdout = &folders
 	}
 	stdin, _ := cmd.StdinPipe()

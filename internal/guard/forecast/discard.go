@@ -187,12 +187,16 @@ func (f *forecast) worktree(r *repository, s step) {
 	}
 	name, found := s.args[1], false
 	for line := range strings.Lines(r.ask("worktree", "list", "--porcelain")) {
-		dir, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "worktree ")
+		listed, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "worktree ")
+		if !ok {
+			continue
+		}
+		dir := f.Disk.Resolve(f.Disk.Abs(s.Dir, listed))
 		// Git takes the end of a worktree's path for its name, and never removes the first.
-		if ok && found && f.Disk.IsDir(dir) && (unknown(name) || dir == f.Disk.Resolve(f.Disk.Abs(s.Dir, name)) || strings.HasSuffix(dir, "/"+name)) {
+		if found && f.Disk.IsDir(dir) && (unknown(name) || dir == f.Disk.Resolve(f.Disk.Abs(s.Dir, name)) || strings.HasSuffix(listed, "/"+name)) {
 			f.repositoryAt(dir).removed("worktree")
 		}
-		found = found || ok
+		found = true
 	}
 	r.loses(false, Outcome{}, "remove a worktree with any uncommitted work")
 }
