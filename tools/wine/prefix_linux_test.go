@@ -24,6 +24,16 @@ const (
 // code: its one function is another name for RtlGenRandom.
 const randomLibrary = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 
+// launcher runs a Windows program with its output in a file. Wine can hold a pipe open
+// after the program has ended, and whoever reads that would wait.
+const launcher = `#!/bin/sh
+output=$(mktemp) || exit
+` + loader + ` "$@" >"$output" 2>&1
+code=$?
+cat "$output"
+exit $code
+`
+
 // prefix is a scratch Windows. It has empty drives C: and D:, and the folder around the
 // source tree as S:, but not the rest of this machine, a display or the user's variables.
 type prefix struct{ dir string }
@@ -69,6 +79,7 @@ func newPrefix(t *testing.T) *prefix {
 	must(t, p.command(loader, "wineboot", "--init").Run())
 	must(t, p.command(loader, "winecfg", "-v", "win10").Run())
 
+	must(t, os.WriteFile(p.launcher(), []byte(launcher), 0o755))
 	exports := filepath.Join(p.dir, "random.def")
 	must(t, os.WriteFile(exports, []byte(randomLibrary), 0o644))
 	run(t, exec.Command(linker, "--shared", "--entry=0", "-o", filepath.Join(p.drive("c"), "windows", "system32", "bcryptprimitives.dll"), exports))
@@ -78,6 +89,8 @@ func newPrefix(t *testing.T) *prefix {
 	p.serve(t, bin)
 	return p
 }
+
+func (p *prefix) launcher() string { return filepath.Join(p.dir, "launcher") }
 
 // drive returns the folder that a drive shows.
 func (p *prefix) drive(letter string) string {
@@ -114,6 +127,6 @@ func (p *prefix) goCommand(verb string, args ...string) *exec.Cmd {
 
 // goTest returns `go test` for Windows.
 func (p *prefix) goTest(args ...string) *exec.Cmd {
-	wrapper := "'" + strings.Join(slices.Concat([]string{"env", "-i"}, p.environment(), []string{loader}), "' '") + "'"
+	wrapper := "'" + strings.Join(slices.Concat([]string{"env", "-i"}, p.environment(), []string{p.launcher()}), "' '") + "'"
 	return p.goCommand("test", append([]string{"-count=1", "-vet=off", "-exec", wrapper}, args...)...)
 }

@@ -52,7 +52,7 @@ func (p *prefix) sharesAProject(t *testing.T) {
 	there.Root = filepath.Join(p.drive("d"), "project")
 	must(t, os.CopyFS(there.Root, os.DirFS(r.Root)))
 	r.Must("sync")
-	run(t, p.command(loader, `C:\heeler\heeler.exe`, "-C", `d:\project`, "sync"))
+	run(t, p.command(p.launcher(), `C:\heeler\heeler.exe`, "-C", `d:\project`, "sync"))
 	want, got := r.Snapshot(), there.Snapshot()
 	for name, text := range want {
 		if got[name] != text {
