@@ -18,6 +18,8 @@ const (
 	loader = "/usr/lib/wine/wine64"
 	server = "/usr/lib/wine/wineserver64"
 	linker = "x86_64-w64-mingw32-ld"
+	// Without it, a process's heap now and then lies where wine maps a page, and the process crashes.
+	preloader = loader + "-preloader"
 )
 
 // randomLibrary stands in for a library that Go needs and wine 8 lacks. It has no
@@ -57,9 +59,9 @@ func newPrefix(t *testing.T) *prefix {
 	if testing.Short() || runtime.GOARCH != "amd64" {
 		t.Skip("it takes minutes, and an amd64 machine")
 	}
-	for _, program := range []string{loader, server, linker} {
+	for _, program := range []string{loader, preloader, server, linker} {
 		if _, err := exec.LookPath(program); err != nil {
-			testutil.Missing(t, program+" is missing; install Debian's wine64 and binutils-mingw-w64-x86-64")
+			testutil.Missing(t, program+" is missing; install Debian's wine64, wine64-preloader and binutils-mingw-w64-x86-64")
 		}
 	}
 	p := &prefix{dir: fsys.Resolve(t.TempDir())}
