@@ -7,13 +7,17 @@ import (
 	"heeler/internal/client"
 )
 
+// shellEvent is Codex's event before or after a shell call.
+func shellEvent(event, session, dir, command string) []byte {
+	return client.Object("hook_event_name", event, "session_id", session, "cwd", dir, "tool_name", "Bash", "tool_input", client.Object("command", command))
+}
+
 // restore times a script's two events against a reading call's, which restoring leaves alone.
 func (b *bench) restore() {
 	root := b.tree("tree", 20_000)
 	b.once(&subject{name: "trust", dir: root, args: []string{b.heeler, "trust", "--yes"}, want: "first checkpoint"})
 	event := func(name, event, command string) *subject {
-		return &subject{name: name, dir: root, args: []string{b.heeler, "hook", "codex"}, stdin: client.Object(
-			"hook_event_name", event, "session_id", "s", "cwd", root, "tool_name", "Bash", "tool_input", client.Object("command", command))}
+		return &subject{name: name, dir: root, args: []string{b.heeler, "hook", "codex"}, stdin: shellEvent(event, "s", root, command)}
 	}
 	pair := func(what, command string) (before, after *subject) {
 		before, after = event("Before "+what, "PreToolUse", command), event("After "+what, "PostToolUse", command)

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"heeler/internal/client"
 	"heeler/internal/guard/state"
 )
 
@@ -70,10 +69,7 @@ func (b *bench) checkpoints(files int) {
 
 	status = &subject{name: status.name, dir: root, args: status.args, want: status.want}
 	later, turns := hook("A turn's first writing call, one file changed", root, ""), 0
-	script := func(event string) []byte {
-		return client.Object("hook_event_name", event, "session_id", strconv.Itoa(turns), "cwd", root,
-			"tool_name", "Bash", "tool_input", client.Object("command", "./build.sh"))
-	}
+	script := func(event string) []byte { return shellEvent(event, strconv.Itoa(turns), root, "./build.sh") }
 	// Until a script returns, every event looks for what it changed, which is restoring's cost.
 	returned := func() {
 		b.once(&subject{name: "After the script", dir: root, args: later.args, stdin: script("PostToolUse")})
